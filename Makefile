@@ -1,0 +1,129 @@
+# make            build ./tvbo_mc; installs nothing
+# make run        install missing packages, build, and run Table 1 on this machine's cores
+# make test       likewise, and run the tests
+# make bench      time tvbo_mc beside NumPy
+# make accuracy   compare the engines with the textbook on many random models
+# make sanitize   the tests under AddressSanitizer and UBSan
+# make lint       clang-format, clang-tidy, ruff and mypy; `make format` rewrites
+#
+# Site settings (CC, CFLAGS, PKG_CONFIG_PATH ...) may go in config.mk.
+-include config.mk
+
+BUILD ?= build/release
+PROGRAM ?= tvbo_mc
+CFLAGS ?= -O3 -g
+PKG_CONFIG ?= pkg-config
+PYTHON ?= /usr/bin/python3
+export CC PKG_CONFIG PKG_CONFIG_PATH PYTHON
+
+# Hot loops choose their instructions at run time, so there is no -march here. Without contraction
+# they round alike on every processor.
+LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Isrc -fopenmp-simd -ffp-contract=off -fno-math-errno \
+	-fno-trapping-math
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+	-Wvla $(if $(WERROR),-Werror)
+
+# OpenBLAS comes before GSL, whose own cblas is ten times slower.
+NUMERICS := lapacke openblas gsl
+headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(1))))
+libraries = $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) -lm
+PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CPPFLAGS) $(CFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
+LIBRARY_OBJECTS := $(call objects,base numerics space time engine objective policy replication)
+PROGRAM_OBJECTS := $(call objects,job store parallel study)
+MAIN_OBJECTS := $(call objects,cli)
+LIBRARY := $(BUILD)/libtvbo.a
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+FAULTS := $(BUILD)/tests/faults.so
+C_FILES := $(wildcard src/*/*.[ch] tests/*/*.[ch])
+
+# For runs on this machine alone: shared memory, one thread a rank, and root allowed.
+LOCAL_MPI := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
+	OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OPENBLAS_NUM_THREADS=1
+DRIVE = $(LOCAL_MPI) TVBO_MC=$(abspath $(PROGRAM)) TVBO_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests
+PARALLEL = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all run test test-programs bench accuracy sanitize lint format clean packages
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
+
+$(PROGRAM): $(MAIN_OBJECTS) $(PROGRAM_OBJECTS) $(LIBRARY)
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PROGRAM_LIBRARIES) -o $@
+
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	@$(RM) $@
+	@$(AR) rcs $@ $^
+
+# Only these folders can see these libraries' headers.
+$(BUILD)/src/store/%.o: ALSO := hdf5
+$(BUILD)/src/parallel/%.o: ALSO := ompi-c
+$(BUILD)/tests/%.o: ALSO := cmocka
+$(BUILD)/tests/%.o: LANGUAGE += -Itests
+
+$(BUILD)/%.o: %.c Makefile | packages
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(UNIT_TESTS): %: %.o $(TEST_OBJECTS) $(PROGRAM_OBJECTS) $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PROGRAM_LIBRARIES) $(call libraries,cmocka) -ldl -o $@
+
+$(FAULTS): tests/e2e/faults.c Makefile | packages
+	@mkdir -p $(@D)
+	@$(COMPILE) -fno-sanitize=all -shared -fPIC $< -ldl -o $@
+
+packages:
+	@scripts/packages check build
+
+run:
+	@scripts/packages install build
+	@$(PARALLEL) all
+	$(LOCAL_MPI) mpirun $(abspath $(PROGRAM)) $(ARGS) jobs/table1.cfg
+
+test-programs: $(PROGRAM) $(UNIT_TESTS) $(FAULTS)
+
+test:
+	@scripts/packages install build test python
+	@$(PARALLEL) test-programs
+	$(DRIVE) $(PYTHON) -m pytest $(ARGS)
+
+bench accuracy:
+	@scripts/packages install build python
+	@$(PARALLEL) all
+	$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
+
+sanitize:
+	@ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
+		$(MAKE) --no-print-directory test BUILD=build/sanitize PROGRAM=build/sanitize/tvbo_mc \
+		CFLAGS='-O2 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all' \
+		ARGS='-m "not long" $(ARGS)'
+
+build/lint/installed: scripts/lint-requirements.txt
+	@scripts/packages install build test python lint
+	$(PYTHON) -m venv --system-site-packages $(@D)
+	$(@D)/bin/pip install --quiet -r $<
+	@touch $@
+
+lint: build/lint/installed
+	clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- \
+		$(LANGUAGE) -Itests -fno-caret-diagnostics $$($(PKG_CONFIG) --cflags $(NUMERICS) hdf5 ompi-c | sed 's/-I/-isystem /g')
+	build/lint/bin/ruff check
+	build/lint/bin/ruff format --check
+	build/lint/bin/mypy
+
+format: build/lint/installed
+	clang-format -i $(C_FILES)
+	build/lint/bin/ruff format
+
+clean:
+	$(RM) -r build tvbo_mc
+
+-include $(wildcard $(BUILD)/*/*/*.d)

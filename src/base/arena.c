@@ -1,0 +1,54 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 64 };
+
+typedef struct tvbo_allocation {
+    struct tvbo_allocation *older;
+    alignas(ALIGNMENT) unsigned char data[];
+} tvbo_allocation;
+
+void *tvbo_arena_allocate(tvbo_arena *arena, size_t count, size_t size)
+{
+    if (arena->denied_bytes > 0)
+        return NULL;
+    const double wanted = (double)count * (double)size;
+    void *memory = NULL;
+    if (wanted > (double)(SIZE_MAX / 2) ||
+        posix_memalign(&memory, ALIGNMENT, sizeof(tvbo_allocation) + count * size) != 0) {
+        arena->denied_bytes = wanted + sizeof(tvbo_allocation);
+        return NULL;
+    }
+    tvbo_allocation *allocation = memory;
+    allocation->older = arena->newest;
+    arena->newest = allocation;
+    return memset(allocation->data, 0, count * size);
+}
+
+void *tvbo_arena_copy(tvbo_arena *arena, const void *source, size_t bytes)
+{
+    void *copy = tvbo_arena_allocate(arena, bytes + 1, 1);
+    return copy && bytes ? memcpy(copy, source, bytes) : copy;
+}
+
+tvbo_status tvbo_arena_check(const tvbo_arena *arena, tvbo_error *err)
+{
+    if (arena->denied_bytes > 0)
+        return tvbo_fail(err, TVBO_OUT_OF_MEMORY, "out of memory: cannot get another %.3g MB",
+                         arena->denied_bytes / 1e6);
+    return TVBO_OK;
+}
+
+void tvbo_arena_release(tvbo_arena *arena)
+{
+    while (arena->newest) {
+        tvbo_allocation *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+    arena->denied_bytes = 0;
+}

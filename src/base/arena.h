@@ -1,0 +1,35 @@
+/* An arena owns allocations that end together. A function that takes one puts its result there,
+ * so nothing built in an arena has a destructor of its own. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+typedef struct tvbo_arena {
+    struct tvbo_allocation *newest;
+    double denied_bytes; /* of the first request that failed, else 0 */
+} tvbo_arena;
+
+/* Declares an arena that is released when it leaves scope. */
+#define TVBO_SCOPED_ARENA(name) __attribute__((cleanup(tvbo_arena_release))) tvbo_arena name = {0}
+
+#define TVBO_NEW(arena, type, count) ((type *)tvbo_arena_allocate(arena, count, sizeof(type)))
+
+/* Zeroed memory, or NULL. Always aligned to 64 bytes, since BLAS kernels may round differently at
+ * different alignments. Make several requests, then call tvbo_arena_check once. */
+void *tvbo_arena_allocate(tvbo_arena *arena, size_t count, size_t size);
+
+static inline double *tvbo_doubles(tvbo_arena *arena, size_t count)
+{
+    return TVBO_NEW(arena, double, count);
+}
+
+/* A copy of `bytes` bytes followed by a zero byte, or NULL. */
+void *tvbo_arena_copy(tvbo_arena *arena, const void *source, size_t bytes);
+
+/* Fails if any request has failed. */
+tvbo_status tvbo_arena_check(const tvbo_arena *arena, tvbo_error *err);
+
+/* Frees everything; the arena can be used again. */
+void tvbo_arena_release(tvbo_arena *arena);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stddef.h>
+
+#define TVBO_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Compiles a hot loop for several instruction sets, and picks one when the program starts. */
+#ifdef __x86_64__
+#define TVBO_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define TVBO_VECTORIZED
+#endif
+
+static inline size_t tvbo_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t tvbo_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}

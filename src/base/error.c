@@ -1,0 +1,27 @@
+#include "base/error.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void tvbo_error_set(tvbo_error *err, tvbo_status status, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+    err->status = status;
+    snprintf(err->key, sizeof err->key, "%s", key);
+}
+
+tvbo_status tvbo_add_context(tvbo_error *err, const char *format, ...)
+{
+    const tvbo_error cause = *err;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+    tvbo_append(err->message, sizeof err->message, ": %s", cause.message);
+    return err->status;
+}

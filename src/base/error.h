@@ -1,0 +1,43 @@
+/* Errors travel up as a status and a message; only the top of the program prints or exits. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Result files store 0 to 4 as `failure`, so those values are fixed. */
+typedef enum tvbo_status {
+    TVBO_OK = 0,
+    TVBO_OUT_OF_MEMORY = 1,
+    TVBO_LOST_PRECISION = 2,
+    TVBO_NOT_FINITE = 3,
+    TVBO_SAMPLER_FAILED = 4,
+    TVBO_REFUSED, /* the request is malformed, or past a limit */
+    TVBO_IO_FAILED,
+    TVBO_STOPPED /* a poll asked for it */
+} tvbo_status;
+
+typedef struct tvbo_error {
+    tvbo_status status;
+    char key[32]; /* the name of the setting to blame, or empty */
+    char message[1024];
+} tvbo_error;
+
+#define TVBO_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Returns from the calling function unless the call succeeds. */
+#define TVBO_TRY(call)                                                                             \
+    do {                                                                                           \
+        const tvbo_status tried = (call);                                                          \
+        if (tried != TVBO_OK)                                                                      \
+            return tried;                                                                          \
+    } while (0)
+
+TVBO_PRINTF(4)
+void tvbo_error_set(tvbo_error *err, tvbo_status status, const char *key, const char *format, ...);
+
+/* Fill `err` and give its status. Macros, so that static analysis sees the value. */
+#define tvbo_fail(err, status, ...) (tvbo_error_set(err, status, "", __VA_ARGS__), status)
+#define tvbo_refuse(err, key, ...)                                                                 \
+    (tvbo_error_set(err, TVBO_REFUSED, key, __VA_ARGS__), TVBO_REFUSED)
+
+/* Puts "context: " before the message, and returns the status. */
+TVBO_PRINTF(2) tvbo_status tvbo_add_context(tvbo_error *err, const char *format, ...);

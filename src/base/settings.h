@@ -1,0 +1,76 @@
+/* Parameters are declared beside the code that uses them. They form a tree: a key offers options,
+ * and the chosen option brings keys of its own. The job reader and the result file walk that tree,
+ * and so know no kernel, domain or policy by name. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+typedef struct tvbo_key tvbo_key;
+typedef struct tvbo_settings tvbo_settings;
+
+/* One word that a key accepts. It is the first member of each table of operations, so a pointer to
+ * it is a pointer to the table. */
+typedef struct tvbo_option {
+    const char *name;
+    const tvbo_key *const *keys; /* ends with NULL; may be NULL */
+    /* Optional: adds defaults that depend on other keys, and checks keys against each other. */
+    tvbo_status (*complete)(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err);
+} tvbo_option;
+
+typedef enum tvbo_key_type {
+    TVBO_KEY_WORD,
+    TVBO_KEY_NUMBER,
+    TVBO_KEY_INTEGER,
+    TVBO_KEY_SEED, /* any 64-bit unsigned integer */
+    TVBO_KEY_PATH
+} tvbo_key_type;
+
+struct tvbo_key {
+    const char *name;
+    tvbo_key_type type;
+    const tvbo_option *const *options; /* ends with NULL; a numeric key may have some too */
+    double least, most;
+    bool open;             /* the ends of the range are excluded */
+    bool list;             /* a comma list is one value and not a sweep */
+    bool single;           /* takes no sweep */
+    const char *fallback;  /* the default, as a user would write it */
+    bool optional;         /* may be absent although it has no fallback */
+    const tvbo_key *rival; /* another way to say the same thing; at most one is given */
+};
+
+#define TVBO_KEYS(...) ((const tvbo_key *const[]){__VA_ARGS__, NULL})
+#define TVBO_OPTIONS(...) ((const tvbo_option *const[]){__VA_ARGS__, NULL})
+
+/* The range of a positive number: wide, yet no formula here overflows within it. */
+#define TVBO_LARGEST 1e30
+#define TVBO_POSITIVE .type = TVBO_KEY_NUMBER, .least = 1e-30, .most = TVBO_LARGEST
+
+typedef struct tvbo_value {
+    const tvbo_key *key;
+    const tvbo_option *option; /* if a word was given */
+    double number;
+    uint64_t seed;
+    const double *list;
+    size_t count; /* of the list */
+    bool swept;   /* one of several values that the job gives this key */
+} tvbo_value;
+
+enum { TVBO_MOST_SETTINGS = 12 };
+
+/* One value for each key in use. */
+struct tvbo_settings {
+    size_t count;
+    tvbo_value values[TVBO_MOST_SETTINGS];
+};
+
+void tvbo_settings_add(tvbo_settings *settings, tvbo_value value);
+
+/* NULL if the key has no value. */
+const tvbo_value *tvbo_settings_find(const tvbo_settings *settings, const tvbo_key *key);
+
+/* For these the key must have a value. */
+double tvbo_settings_number(const tvbo_settings *settings, const tvbo_key *key);
+size_t tvbo_settings_size(const tvbo_settings *settings, const tvbo_key *key);
+const tvbo_option *tvbo_settings_option(const tvbo_settings *settings, const tvbo_key *key);

@@ -1,0 +1,55 @@
+/* BLAS on row-major matrices with size_t shapes. A stride is the distance between rows. */
+#pragma once
+
+#include "base/error.h"
+
+#include <cblas.h>
+#include <stddef.h>
+
+/* C (rows × columns) = α op(A) op(B) + β C */
+static inline void tvbo_gemm(CBLAS_TRANSPOSE op_a, CBLAS_TRANSPOSE op_b, size_t rows,
+                             size_t columns, size_t inner, double alpha, const double *a,
+                             size_t a_stride, const double *b, size_t b_stride, double beta,
+                             double *c, size_t c_stride)
+{
+    cblas_dgemm(CblasRowMajor, op_a, op_b, (int)rows, (int)columns, (int)inner, alpha, a,
+                (int)a_stride, b, (int)b_stride, beta, c, (int)c_stride);
+}
+
+/* C (rows × columns) = α A B + β C, with no gaps between rows. */
+static inline void tvbo_multiply(size_t rows, size_t columns, size_t inner, double alpha,
+                                 const double *a, const double *b, double beta, double *c)
+{
+    tvbo_gemm(CblasNoTrans, CblasNoTrans, rows, columns, inner, alpha, a, inner, b, columns, beta,
+              c, columns);
+}
+
+/* y = α op(A) x + β y, for A of rows × columns. If A is empty, BLAS leaves y as it is. */
+static inline void tvbo_gemv(CBLAS_TRANSPOSE op, size_t rows, size_t columns, double alpha,
+                             const double *a, size_t stride, const double *x, double beta,
+                             double *y)
+{
+    cblas_dgemv(CblasRowMajor, op, (int)rows, (int)columns, alpha, a, (int)stride, x, 1, beta, y,
+                1);
+}
+
+/* B (order × columns, no gaps) = L⁻¹ B, for lower triangular L. */
+static inline void tvbo_solve_lower(size_t order, size_t columns, const double *lower,
+                                    size_t stride, double *b)
+{
+    cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (int)order,
+                (int)columns, 1, lower, (int)stride, b, (int)columns);
+}
+
+/* C (order × order, both triangles) += AᵀA, for A of rows × order. */
+static inline void tvbo_add_gram(size_t order, size_t rows, const double *a, size_t stride,
+                                 double *c)
+{
+    tvbo_gemm(CblasTrans, CblasNoTrans, order, order, rows, 1, a, stride, a, stride, 1, c, order);
+}
+
+/* The largest value. NaNs are passed over. */
+double tvbo_largest(size_t count, const double *values);
+
+/* The status for what a LAPACKE routine returned. */
+tvbo_status tvbo_lapack_status(int info, const char *routine, tvbo_error *err);

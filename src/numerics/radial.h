@@ -1,0 +1,13 @@
+/* Correlations that depend on r = distance / lengthscale alone, for space and for time. */
+#pragma once
+
+#include "base/settings.h"
+
+typedef struct tvbo_radial {
+    tvbo_option option;
+    /* Replaces each r ≥ 0 by k(r); k(0) = 1. */
+    void (*correlate)(const tvbo_settings *settings, size_t count, double *values);
+} tvbo_radial;
+
+extern const tvbo_radial tvbo_radial_rbf, tvbo_radial_matern, tvbo_radial_rational_quadratic;
+extern const tvbo_key tvbo_key_nu, tvbo_key_alpha;

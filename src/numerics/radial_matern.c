@@ -1,0 +1,75 @@
+/* k(r) = f_ν(√(2ν) r), with f_ν(s) = 2 (s/2)^ν K_ν(s) / Γ(ν).
+ * Taken as written this overflows, or cancels in logarithms, once ν is large. */
+#include "numerics/radial.h"
+
+#include <gsl/gsl_sf_bessel.h>
+#include <math.h>
+
+const tvbo_key tvbo_key_nu = {.name = "nu", TVBO_POSITIVE};
+
+static const double LARGE_NU = 30;
+static const double VANISHING_ARGUMENT = 700; /* beyond it f_ν < 1e-250, for ν ≤ LARGE_NU */
+
+/* f_ν(s) for ν ≤ 2. */
+static double low_order(double nu, double s)
+{
+    if (nu == 0.5)
+        return exp(-s);
+    if (nu == 1.5)
+        return (1 + s) * exp(-s);
+    return 2 * pow(s / 2, nu) * exp(-s) * gsl_sf_bessel_Knu_scaled(nu, s) / tgamma(nu);
+}
+
+/* f_(μ+1) = f_μ + s² f_(μ−1) / 4μ(μ − 1), whose terms are all positive. */
+static double by_recurrence(double nu, double s)
+{
+    if (s > VANISHING_ARGUMENT)
+        return 0;
+    if (nu <= 2)
+        return low_order(nu, s);
+    const int climbs = (int)ceil(nu) - 2;
+    const double start = nu - climbs;
+    double below = low_order(start - 1, s), current = low_order(start, s);
+    for (int i = 0; i < climbs; i++) {
+        const double mu = start + i;
+        const double above = current + s * s * below / (4 * mu * (mu - 1));
+        below = current;
+        current = above;
+    }
+    return current;
+}
+
+/* k(r) = E exp(−r²/2u) for u ~ Gamma(ν) / ν. In z = √ν ln u the density is close to N(0, 1), and
+ * the trapezoid rule is exact to rounding. */
+static void by_mixture(double nu, size_t count, double *values)
+{
+    enum { NODES = 45 };
+    double weight[NODES], rate[NODES], total = 0;
+    for (int node = 0; node < NODES; node++) {
+        const double log_u = (-13 + 0.5 * node) / sqrt(nu);
+        weight[node] = exp(-nu * (expm1(log_u) - log_u));
+        rate[node] = 0.5 * exp(-log_u);
+        total += weight[node];
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double square = values[i] * values[i];
+        double sum = 0;
+        for (int node = NODES - 1; node >= 0 && rate[node] * square < VANISHING_ARGUMENT; node--)
+            sum += weight[node] * exp(-rate[node] * square);
+        values[i] = square == 0 ? 1 : sum / total;
+    }
+}
+
+static void correlate(const tvbo_settings *settings, size_t count, double *values)
+{
+    const double nu = tvbo_settings_number(settings, &tvbo_key_nu);
+    if (nu > LARGE_NU) {
+        by_mixture(nu, count, values);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        values[i] = values[i] == 0 ? 1 : by_recurrence(nu, sqrt(2 * nu) * values[i]);
+}
+
+const tvbo_radial tvbo_radial_matern = {
+    .option = {.name = "matern", .keys = TVBO_KEYS(&tvbo_key_nu)}, .correlate = correlate};

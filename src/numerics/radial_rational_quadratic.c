@@ -1,0 +1,17 @@
+/* k(r) = (1 + r²/2α)^−α */
+#include "numerics/radial.h"
+
+#include <math.h>
+
+const tvbo_key tvbo_key_alpha = {.name = "alpha", TVBO_POSITIVE};
+
+static void correlate(const tvbo_settings *settings, size_t count, double *values)
+{
+    const double alpha = tvbo_settings_number(settings, &tvbo_key_alpha);
+    for (size_t i = 0; i < count; i++)
+        values[i] = exp(-alpha * log1p(values[i] * values[i] / (2 * alpha)));
+}
+
+const tvbo_radial tvbo_radial_rational_quadratic = {
+    .option = {.name = "rational_quadratic", .keys = TVBO_KEYS(&tvbo_key_alpha)},
+    .correlate = correlate};

@@ -1,0 +1,13 @@
+/* k(r) = exp(−r²/2) */
+#include "numerics/radial.h"
+
+#include <math.h>
+
+static void correlate(const tvbo_settings *settings, size_t count, double *values)
+{
+    (void)settings;
+    for (size_t i = 0; i < count; i++)
+        values[i] = exp(-0.5 * values[i] * values[i]);
+}
+
+const tvbo_radial tvbo_radial_rbf = {.option = {.name = "rbf"}, .correlate = correlate};

@@ -1,0 +1,70 @@
+#include "numerics/random.h"
+
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_rng.h>
+
+static void refill(tvbo_stream *stream)
+{
+    uint32_t x0 = stream->counter[0], x1 = stream->counter[1];
+    uint32_t x2 = stream->counter[2], x3 = stream->counter[3];
+    uint32_t key0 = stream->key[0], key1 = stream->key[1];
+    for (int round = 0; round < 10; round++) {
+        const uint64_t first = UINT64_C(0xD2511F53) * x0, second = UINT64_C(0xCD9E8D57) * x2;
+        x0 = (uint32_t)(second >> 32) ^ x1 ^ key0;
+        x1 = (uint32_t)second;
+        x2 = (uint32_t)(first >> 32) ^ x3 ^ key1;
+        x3 = (uint32_t)first;
+        key0 += 0x9E3779B9;
+        key1 += 0xBB67AE85;
+    }
+    stream->output[0] = x0;
+    stream->output[1] = x1;
+    stream->output[2] = x2;
+    stream->output[3] = x3;
+    stream->unread = 4;
+    if (++stream->counter[0] == 0)
+        stream->counter[1]++;
+}
+
+uint32_t tvbo_stream_bits(tvbo_stream *stream)
+{
+    if (stream->unread == 0)
+        refill(stream);
+    return stream->output[4 - stream->unread--];
+}
+
+static unsigned long next_integer(void *stream)
+{
+    return tvbo_stream_bits(stream);
+}
+
+static double next_fraction(void *stream)
+{
+    return tvbo_stream_bits(stream) * 0x1p-32;
+}
+
+static const gsl_rng_type philox = {.name = "philox4x32-10",
+                                    .max = UINT32_MAX,
+                                    .min = 0,
+                                    .size = sizeof(tvbo_stream),
+                                    .get = next_integer,
+                                    .get_double = next_fraction};
+
+tvbo_stream tvbo_stream_start(uint64_t seed, uint32_t replication, tvbo_purpose purpose)
+{
+    return (tvbo_stream){.key = {(uint32_t)seed, (uint32_t)(seed >> 32)},
+                         .counter = {0, 0, replication, purpose}};
+}
+
+size_t tvbo_stream_index(tvbo_stream *stream, size_t count)
+{
+    const gsl_rng generator = {.type = &philox, .state = stream};
+    return gsl_rng_uniform_int(&generator, count);
+}
+
+void tvbo_stream_normals(tvbo_stream *stream, size_t count, double *values)
+{
+    const gsl_rng generator = {.type = &philox, .state = stream};
+    for (size_t i = 0; i < count; i++)
+        values[i] = gsl_ran_gaussian_ziggurat(&generator, 1);
+}

@@ -1,0 +1,33 @@
+/* Random streams that cannot collide: Philox4x32-10 (Salmon et al., 2011) as a GSL generator.
+ * Its key is the seed, and its counter is (position, replication, purpose). GSL's own generators
+ * take 32 bits of seed, too few to keep the streams of a large study apart. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Results depend on these values. */
+typedef enum tvbo_purpose {
+    TVBO_STREAM_OBJECTIVE = 0,
+    TVBO_STREAM_NOISE = 1,
+    TVBO_STREAM_TIES = 2,
+    TVBO_STREAM_POLICY = 3,
+    TVBO_STREAM_EXPECTED_MAXIMUM = 4,
+    TVBO_STREAM_LAYOUT = 5
+} tvbo_purpose;
+
+typedef struct tvbo_stream {
+    uint32_t key[2], counter[4];
+    uint32_t output[4];
+    unsigned unread; /* how many of `output` are left */
+} tvbo_stream;
+
+tvbo_stream tvbo_stream_start(uint64_t seed, uint32_t replication, tvbo_purpose purpose);
+
+uint32_t tvbo_stream_bits(tvbo_stream *stream);
+
+/* Uniform on 0 to count − 1, for 0 < count < 2³². */
+size_t tvbo_stream_index(tvbo_stream *stream, size_t count);
+
+/* Independent N(0, 1) values. */
+void tvbo_stream_normals(tvbo_stream *stream, size_t count, double *values);

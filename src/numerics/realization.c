@@ -1,0 +1,182 @@
+#include "numerics/realization.h"
+
+#include "base/common.h"
+#include "numerics/linalg.h"
+
+#include <math.h>
+#include <string.h>
+
+tvbo_status tvbo_realization_create(tvbo_arena *arena, size_t blocks, const size_t *sizes,
+                                    tvbo_realization *realization, tvbo_error *err)
+{
+    *realization = (tvbo_realization){
+        .blocks = blocks, .sizes = tvbo_arena_copy(arena, sizes, blocks * sizeof *sizes)};
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t block = 0; block < blocks; block++)
+        realization->order += sizes[block];
+    realization->a = TVBO_NEW(arena, long double, tvbo_realization_entries(realization));
+    realization->b = tvbo_doubles(arena, realization->order);
+    realization->c = tvbo_doubles(arena, realization->order);
+    return tvbo_arena_check(arena, err);
+}
+
+size_t tvbo_realization_entries(const tvbo_realization *realization)
+{
+    size_t entries = 0;
+    for (size_t block = 0; block < realization->blocks; block++)
+        entries += realization->sizes[block] * realization->sizes[block];
+    return entries;
+}
+
+long double *tvbo_write_pole(long double *block, size_t size, long double x, long double y)
+{
+    block[0] = x;
+    if (size == 2) {
+        block[1] = -y;
+        block[2] = y;
+        block[3] = x;
+    }
+    return block + size * size;
+}
+
+/* Fast modes decay towards subnormal numbers, on which processors are slow. */
+static double rounded(long double value)
+{
+    return fabsl(value) < 1e-60L ? 0 : (double)value;
+}
+
+/* out (rows × columns) = left (rows × inner) · right, in extended precision. */
+static void multiply(size_t rows, size_t columns, size_t inner, const long double *left,
+                     const long double *right, long double *out)
+{
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < columns; j++) {
+            long double sum = 0;
+            for (size_t k = 0; k < inner; k++)
+                sum += left[i * inner + k] * right[k * columns + j];
+            out[i * columns + j] = sum;
+        }
+}
+
+/* Fills the tables for the diagonal block at row `first` and entry `entry`. */
+static void tabulate(const tvbo_realization *realization, size_t size, size_t first, size_t entry,
+                     long double *work, tvbo_propagator *propagator)
+{
+    const long double *a = realization->a + entry;
+    const size_t p = realization->order;
+    long double *row = work, *column = row + size, *power = column + size;
+    long double *product = power + size * size;
+    for (size_t k = 0; k < size; k++) {
+        row[k] = realization->c[first + k];
+        column[k] = realization->b[first + k];
+    }
+    for (size_t j = 0; j < TVBO_BLOCK; j++) {
+        for (size_t k = 0; k < size; k++) {
+            propagator->readout[j * p + first + k] = rounded(row[k]);
+            propagator->impulse[(TVBO_BLOCK - 1 - j) * p + first + k] = rounded(column[k]);
+        }
+        multiply(1, size, size, row, a, product);
+        memcpy(row, product, size * sizeof *row);
+        multiply(size, 1, size, a, column, product);
+        memcpy(column, product, size * sizeof *column);
+    }
+    _Static_assert((TVBO_BLOCK & (TVBO_BLOCK - 1)) == 0, "A^B is found by squaring");
+    memcpy(power, a, size * size * sizeof *a);
+    for (size_t exponent = 1; exponent < TVBO_BLOCK; exponent *= 2) {
+        multiply(size, size, size, power, power, product);
+        memcpy(power, product, size * size * sizeof *power);
+    }
+    for (size_t k = 0; k < size * size; k++)
+        propagator->jump[entry + k] = rounded(power[k]);
+}
+
+tvbo_status tvbo_propagator_create(tvbo_arena *arena, const tvbo_realization *realization,
+                                   tvbo_propagator *propagator, tvbo_error *err)
+{
+    const size_t p = realization->order, entries = tvbo_realization_entries(realization);
+    *propagator = (tvbo_propagator){.order = p,
+                                    .blocks = realization->blocks,
+                                    .sizes = realization->sizes,
+                                    .jump = tvbo_doubles(arena, entries),
+                                    .readout = tvbo_doubles(arena, TVBO_BLOCK * p),
+                                    .impulse = tvbo_doubles(arena, TVBO_BLOCK * p),
+                                    .lags = {1}};
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    TVBO_SCOPED_ARENA(scratch);
+    long double *work = TVBO_NEW(&scratch, long double, 2 * (p + entries));
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+
+    for (size_t block = 0, first = 0, entry = 0; block < realization->blocks; block++) {
+        const size_t size = realization->sizes[block];
+        tabulate(realization, size, first, entry, work, propagator);
+        first += size;
+        entry += size * size;
+    }
+    tvbo_gemv(CblasNoTrans, TVBO_BLOCK - 1, p, 1, propagator->readout, p, realization->b, 0,
+              propagator->lags + 1);
+    return TVBO_OK;
+}
+
+static void jump_by_panels(size_t size, const double *block, size_t columns, double *x,
+                           double *work)
+{
+    for (size_t start = 0; start < columns; start += TVBO_JUMP_PANEL) {
+        const size_t width = tvbo_min(TVBO_JUMP_PANEL, columns - start);
+        tvbo_gemm(CblasNoTrans, CblasNoTrans, size, width, size, 1, block, size, x + start, columns,
+                  0, work, width);
+        for (size_t k = 0; k < size; k++)
+            memcpy(x + k * columns + start, work + k * width, width * sizeof *x);
+    }
+}
+
+TVBO_VECTORIZED static void jump(const tvbo_propagator *propagator, size_t columns, double *x,
+                                 double *work)
+{
+    const double *a = propagator->jump;
+    for (size_t block = 0; block < propagator->blocks; block++) {
+        const size_t size = propagator->sizes[block];
+        if (size == 1) {
+            const double pole = a[0];
+#pragma omp simd
+            for (size_t i = 0; i < columns; i++)
+                x[i] *= pole;
+        } else if (size == 2) {
+            const double a00 = a[0], a01 = a[1], a10 = a[2], a11 = a[3];
+#pragma omp simd
+            for (size_t i = 0; i < columns; i++) {
+                const double upper = x[i], lower = x[columns + i];
+                x[i] = a00 * upper + a01 * lower;
+                x[columns + i] = a10 * upper + a11 * lower;
+            }
+        } else {
+            jump_by_panels(size, a, columns, x, work);
+        }
+        a += size * size;
+        x += size * columns;
+    }
+}
+
+void tvbo_propagator_jump(const tvbo_propagator *propagator, size_t count, size_t columns,
+                          double *x, double *work)
+{
+    const size_t p = propagator->order;
+    if (columns == 1 && propagator->blocks == 1) { /* one product serves many vectors */
+        for (size_t start = 0; start < count; start += TVBO_JUMP_PANEL) {
+            const size_t rows = tvbo_min(TVBO_JUMP_PANEL, count - start);
+            tvbo_gemm(CblasNoTrans, CblasTrans, rows, p, p, 1, x + start * p, p, propagator->jump,
+                      p, 0, work, p);
+            memcpy(x + start * p, work, rows * p * sizeof *x);
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        jump(propagator, columns, x + i * p * columns, work);
+}
+
+void tvbo_propagator_jump_covariance(const tvbo_propagator *propagator, size_t m, double *s,
+                                     double *work)
+{
+    const size_t order = propagator->order * m;
+    tvbo_propagator_jump(propagator, 1, m * order, s, work);
+    tvbo_propagator_jump(propagator, order, m, s, work);
+}
