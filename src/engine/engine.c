@@ -1,0 +1,49 @@
+#include "engine/engine.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+extern const tvbo_engine tvbo_engine_dense, tvbo_engine_recursive;
+
+static const tvbo_option automatic = {.name = "auto"};
+static const tvbo_option *const registry[] = {
+    &automatic,
+    &tvbo_engine_dense.option,
+    &tvbo_engine_recursive.option,
+    NULL,
+};
+
+const tvbo_key tvbo_key_engine = {.name = "engine", .options = registry, .fallback = "auto"};
+
+const tvbo_engine *tvbo_engine_of(const tvbo_engine_plan *plan)
+{
+    return (const tvbo_engine *)registry[plan->engine];
+}
+
+tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
+                               const tvbo_model *model, const tvbo_temporal *temporal,
+                               tvbo_engine_plan *plan, tvbo_error *err)
+{
+    char refusals[sizeof err->message] = "";
+    *plan = (tvbo_engine_plan){.step_seconds = INFINITY};
+    for (size_t i = 1; registry[i]; i++) {
+        if (wanted != &automatic && wanted != registry[i])
+            continue;
+        tvbo_engine_plan trial = {.engine = i};
+        const tvbo_status status =
+            tvbo_engine_of(&trial)->plan(arena, model, temporal, &trial, err);
+        if (status == TVBO_REFUSED)
+            tvbo_append(refusals, sizeof refusals, "%sthe %s engine %s",
+                        refusals[0] ? ", and " : "", registry[i]->name, err->message);
+        else if (status != TVBO_OK)
+            return status;
+        else if (trial.step_seconds < plan->step_seconds)
+            *plan = trial;
+    }
+    if (plan->engine > 0)
+        return TVBO_OK;
+    return tvbo_refuse(err, tvbo_key_engine.name, "%s; %s", refusals,
+                       wanted == &automatic ? "lower n or raise noise_variance"
+                                            : "try engine = auto");
+}

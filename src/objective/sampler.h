@@ -1,0 +1,57 @@
+/* Independent Gaussian sequences with covariance k_T, a block of steps at a time. */
+#pragma once
+
+#include "numerics/innovations.h"
+#include "numerics/random.h"
+#include "time/temporal.h"
+
+typedef enum tvbo_sampling {
+    TVBO_SAMPLE_LINES,     /* sinusoids with Gaussian amplitudes */
+    TVBO_SAMPLE_RECURSION, /* the innovations of a realization */
+    TVBO_SAMPLE_TOEPLITZ   /* the innovations of the exact lags */
+} tvbo_sampling;
+
+typedef struct tvbo_sampler_plan {
+    tvbo_sampling method;
+    double jitter; /* η: white noise added so that the covariance stays positive */
+    size_t band;
+    tvbo_realization realization; /* order 0 if none is close enough to the kernel */
+} tvbo_sampler_plan;
+
+/* The method follows from the kernel alone, unless that needs a jitter above `most_jitter`.
+ * The plan may point into `temporal`. */
+tvbo_status tvbo_sampler_plan_create(tvbo_arena *arena, const tvbo_temporal *temporal,
+                                     double most_jitter, tvbo_sampler_plan *plan, tvbo_error *err);
+
+/* What all replications of a cell share. */
+typedef struct tvbo_sampler {
+    const tvbo_sampler_plan *plan;
+    tvbo_lines lines;
+    tvbo_propagator propagator;
+    const double *lags;
+} tvbo_sampler;
+
+/* Borrows the plan. */
+tvbo_status tvbo_sampler_create(tvbo_arena *arena, const tvbo_sampler_plan *plan,
+                                const tvbo_settings *time, double delta, tvbo_sampler *sampler,
+                                tvbo_error *err);
+
+/* The factorisation of K_T + nugget · I, for a nugget of at least ten times `most_jitter`.
+ * NULL without memory. */
+tvbo_innovations *tvbo_sampler_innovations(tvbo_arena *arena, const tvbo_sampler *sampler,
+                                           double nugget, size_t sequences);
+
+/* One replication's sequences. */
+typedef struct tvbo_sequences {
+    const tvbo_sampler *sampler;
+    size_t count, step;
+    tvbo_stream stream;
+    tvbo_innovations *innovations;
+    double *amplitudes, *waves;
+} tvbo_sequences;
+
+tvbo_status tvbo_sequences_start(tvbo_arena *arena, const tvbo_sampler *sampler, size_t count,
+                                 tvbo_stream stream, tvbo_sequences *sequences, tvbo_error *err);
+
+/* The next B steps, as B × count values. */
+tvbo_status tvbo_sequences_next(tvbo_sequences *sequences, double *values, tvbo_error *err);

@@ -1,0 +1,79 @@
+#include "policy/beta.h"
+
+#include <math.h>
+
+typedef struct beta_rule {
+    tvbo_option option;
+    bool proved;
+    double (*at)(const tvbo_settings *policy, const tvbo_space *space, double i);
+} beta_rule;
+
+static const tvbo_key failure_probability_key = {.name = "failure_probability",
+                                                 .type = TVBO_KEY_NUMBER,
+                                                 .least = 0,
+                                                 .most = 1,
+                                                 .open = true,
+                                                 .fallback = "0.05"};
+static const tvbo_key lipschitz_key = {.name = "lipschitz", TVBO_POSITIVE};
+static const tvbo_key c1_key = {.name = "c1", TVBO_POSITIVE};
+static const tvbo_key c2_key = {.name = "c2", TVBO_POSITIVE};
+
+static double log_six_delta(const tvbo_settings *policy)
+{
+    return log(6 * tvbo_settings_number(policy, &failure_probability_key));
+}
+
+/* 2 ln(Mπ²i²/6δ): a union bound over candidates and steps. */
+static double finite_set(const tvbo_settings *policy, const tvbo_space *space, double i)
+{
+    return 2 * (log((double)space->count * M_PI * M_PI * i * i) - log_six_delta(policy));
+}
+
+/* 2d ln(Ldi²) + 4 ln(πi) − 2k ln(6δ). The paper's (17) has k = d and its proof gives k = 1;
+ * this is the larger. */
+static double lipschitz_cube(const tvbo_settings *policy, const tvbo_space *space, double i)
+{
+    const double d = (double)space->axes, constant = tvbo_settings_number(policy, &lipschitz_key);
+    const double confidence = log_six_delta(policy);
+    return 2 * d * log(constant * d * i * i) + 4 * log(M_PI * i) -
+           2 * fmin(d * confidence, confidence);
+}
+
+/* c₁ ln(c₂ i) */
+static double logarithmic(const tvbo_settings *policy, const tvbo_space *space, double i)
+{
+    (void)space;
+    return tvbo_settings_number(policy, &c1_key) * log(tvbo_settings_number(policy, &c2_key) * i);
+}
+
+static const beta_rule theory_rule = {
+    .option = {.name = "theory", .keys = TVBO_KEYS(&failure_probability_key)},
+    .proved = true,
+    .at = finite_set};
+static const beta_rule lipschitz_rule = {
+    .option = {.name = "lipschitz", .keys = TVBO_KEYS(&lipschitz_key, &failure_probability_key)},
+    .proved = true,
+    .at = lipschitz_cube};
+static const beta_rule log_rule = {.option = {.name = "log", .keys = TVBO_KEYS(&c1_key, &c2_key)},
+                                   .at = logarithmic};
+
+const tvbo_key tvbo_key_beta = {
+    .name = "beta",
+    .type = TVBO_KEY_NUMBER,
+    .least = 0,
+    .most = TVBO_LARGEST,
+    .options = TVBO_OPTIONS(&theory_rule.option, &lipschitz_rule.option, &log_rule.option),
+    .fallback = "theory"};
+
+double tvbo_beta(const tvbo_settings *policy, const tvbo_space *space, size_t step)
+{
+    const tvbo_value *beta = tvbo_settings_find(policy, &tvbo_key_beta);
+    const beta_rule *rule = (const beta_rule *)beta->option;
+    return rule ? fmax(0, rule->at(policy, space, (double)step)) : beta->number;
+}
+
+bool tvbo_beta_is_proved(const tvbo_settings *policy)
+{
+    const tvbo_value *beta = tvbo_settings_find(policy, &tvbo_key_beta);
+    return beta && beta->option && ((const beta_rule *)beta->option)->proved;
+}

@@ -1,0 +1,12 @@
+/* GP-UCB's exploration weight β_i: a number, or a rule. */
+#pragma once
+
+#include "space/space.h"
+
+extern const tvbo_key tvbo_key_beta;
+
+/* For a step counted from 1; never below 0. */
+double tvbo_beta(const tvbo_settings *policy, const tvbo_space *space, size_t step);
+
+/* Whether the policy is GP-UCB with a β for which the upper bound on regret is proved. */
+bool tvbo_beta_is_proved(const tvbo_settings *policy);

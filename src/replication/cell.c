@@ -1,0 +1,32 @@
+#include "replication/cell.h"
+
+#include "base/common.h"
+
+#include <math.h>
+
+double tvbo_model_noise(const tvbo_cell *cell)
+{
+    return fmax(cell->noise_variance, 1e-8);
+}
+
+/* The first step after `step` that is n/2, n, n·k/half or n^(k/half) for a whole k, rounded up. */
+static size_t next_recorded(size_t n, size_t half, size_t step)
+{
+    const size_t even = ((step * half / n + 1) * n + half - 1) / half;
+    const double log_ratio = log((double)n) / (double)half;
+    const double k = step == 0 ? 0 : floor(log((double)step) / log_ratio) + 1;
+    const size_t geometric = tvbo_max(step + 1, (size_t)ceil(exp(k * log_ratio)));
+    return tvbo_min(tvbo_min(even, geometric), step < n / 2 ? n / 2 : n);
+}
+
+size_t tvbo_recorded_steps(const tvbo_cell *cell, int64_t *steps)
+{
+    const bool all = cell->record >= cell->n || cell->trace != TVBO_TRACE_NO;
+    size_t count = 0;
+    for (size_t step = 0; step < cell->n; count++) {
+        step = all ? step + 1 : next_recorded(cell->n, (cell->record + 1) / 2, step);
+        if (steps)
+            steps[count] = (int64_t)step;
+    }
+    return count;
+}

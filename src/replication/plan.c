@@ -1,0 +1,86 @@
+#include "replication/plan.h"
+
+#include "policy/policy.h"
+
+#include <math.h>
+#include <stdalign.h>
+#include <string.h>
+
+tvbo_model tvbo_model_of(const tvbo_cell *cell, const tvbo_space *space)
+{
+    return (tvbo_model){.space = space,
+                        .time = cell->time,
+                        .delta = cell->delta,
+                        .n = cell->n,
+                        .noise = tvbo_model_noise(cell),
+                        .queried = tvbo_acquisition_of(cell->policy)->blind ? 1 : space->count};
+}
+
+tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvbo_space *space,
+                             tvbo_plan *plan, tvbo_error *err)
+{
+    const tvbo_model model = tvbo_model_of(cell, space);
+    *plan = (tvbo_plan){.candidates = space->count, .axes = space->axes};
+    tvbo_temporal temporal;
+    TVBO_TRY(tvbo_temporal_create(arena, cell->time, cell->delta, cell->n, &temporal, err));
+    TVBO_TRY(tvbo_engine_choose(arena, cell->engine, &model, &temporal, &plan->engine, err));
+
+    /* Jitter is noise that the model does not know of, so it stays under 1% of the model's. The cap
+     * makes the objective the same for every noise variance from 1e-4 up. */
+    const double most_jitter = 0.01 * fmin(model.noise, 1e-4) / space->largest_variance;
+    TVBO_TRY(tvbo_sampler_plan_create(arena, &temporal, most_jitter, &plan->sampler, err));
+
+    const double objective_seconds = (double)space->count * ((double)space->rank / 20e9 + 2e-9);
+    plan->seconds = 2e-5 + (double)cell->n * (plan->engine.step_seconds + objective_seconds);
+    return TVBO_OK;
+}
+
+/* A packed plan is the structure, followed by the arrays that it points to. */
+typedef struct packing {
+    unsigned char *bytes; /* NULL to measure only */
+    size_t used;
+    bool copy; /* whether the arrays are still elsewhere */
+} packing;
+
+static void *place(packing *p, const void *array, size_t bytes)
+{
+    const size_t unit = alignof(max_align_t), start = (p->used + unit - 1) / unit * unit;
+    p->used = start + bytes;
+    if (!p->bytes)
+        return (void *)array;
+    if (p->copy && bytes > 0)
+        memcpy(p->bytes + start, array, bytes);
+    return p->bytes + start;
+}
+
+static void place_realization(packing *p, tvbo_realization *r)
+{
+    r->sizes = place(p, r->sizes, r->blocks * sizeof *r->sizes);
+    r->a = place(p, r->a, tvbo_realization_entries(r) * sizeof *r->a);
+    r->b = place(p, r->b, r->order * sizeof *r->b);
+    r->c = place(p, r->c, r->order * sizeof *r->c);
+}
+
+static tvbo_plan place_plan(packing *p, const tvbo_plan *source)
+{
+    tvbo_plan plan = *source;
+    place(p, source, sizeof plan);
+    place_realization(p, &plan.engine.realization);
+    place_realization(p, &plan.sampler.realization);
+    return plan;
+}
+
+void *tvbo_plan_pack(tvbo_arena *arena, const tvbo_plan *plan, size_t *bytes)
+{
+    packing measure = {0};
+    place_plan(&measure, plan);
+    *bytes = measure.used;
+    packing copy = {.bytes = tvbo_arena_allocate(arena, measure.used, 1), .copy = true};
+    place_plan(&copy, plan);
+    return copy.bytes;
+}
+
+tvbo_plan tvbo_plan_unpack(void *packed)
+{
+    return place_plan(&(packing){.bytes = packed}, packed);
+}

@@ -1,0 +1,75 @@
+#include "replication/recorder.h"
+
+#include "numerics/linalg.h"
+#include "policy/beta.h"
+
+#include <math.h>
+#include <string.h>
+
+tvbo_recorder tvbo_recorder_start(const tvbo_simulation *simulation, const tvbo_rows *rows,
+                                  size_t row)
+{
+    tvbo_recorder recorder = {.simulation = simulation, .started = tvbo_clock()};
+    for (tvbo_field_id id = 0; id < TVBO_FIELDS; id++)
+        recorder.row[id] = tvbo_row(rows, id, row);
+    return recorder;
+}
+
+static uint64_t mixed(uint64_t hash, double value)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    hash = (hash ^ bits) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
+/* √(8 C₁ β_i σ₀² i I_i) + π²/6, with C₁ σ₀² = v / ln(1 + v/σ₀²). */
+static double upper_bound(const tvbo_recorder *recorder, size_t step)
+{
+    const tvbo_model *model = &recorder->simulation->model;
+    const double v = model->space->largest_variance;
+    const double beta = tvbo_beta(recorder->simulation->cell->policy, model->space, step);
+    return sqrt(8 * v / log1p(v / model->noise) * beta * (double)step * recorder->information) +
+           M_PI * M_PI / 6;
+}
+
+static void put(const tvbo_recorder *recorder, tvbo_field_id field, double value)
+{
+    if (recorder->row[field])
+        ((double *)recorder->row[field])[recorder->recorded] = value;
+}
+
+void tvbo_recorder_add(tvbo_recorder *recorder, const tvbo_step *step)
+{
+    const tvbo_model *model = &recorder->simulation->model;
+    const size_t count = model->space->count, at = recorder->recorded;
+    const double best = tvbo_largest(count, step->objective);
+    const double regret = best - step->objective[step->choice], variance = fmax(step->variance, 0);
+    recorder->regret += regret;
+    recorder->information += 0.5 * log1p(variance / model->noise);
+    recorder->hash = mixed(mixed(recorder->hash, best), step->objective[0]);
+    if ((int64_t)step->number != recorder->simulation->steps[at])
+        return;
+
+    put(recorder, TVBO_CUMULATIVE_REGRET, recorder->regret);
+    put(recorder, TVBO_INFORMATION, recorder->information);
+    put(recorder, TVBO_OBSERVATION, step->observation);
+    put(recorder, TVBO_REGRET, regret);
+    put(recorder, TVBO_POSTERIOR_MEAN, step->mean);
+    put(recorder, TVBO_POSTERIOR_VARIANCE, variance);
+    if (recorder->row[TVBO_UPPER_BOUND])
+        put(recorder, TVBO_UPPER_BOUND, upper_bound(recorder, step->number));
+    if (recorder->row[TVBO_CHOICE])
+        ((int32_t *)recorder->row[TVBO_CHOICE])[at] = (int32_t)step->choice;
+    if (recorder->row[TVBO_OBJECTIVE])
+        memcpy((double *)recorder->row[TVBO_OBJECTIVE] + at * count, step->objective,
+               count * sizeof(double));
+    recorder->recorded++;
+}
+
+void tvbo_recorder_finish(const tvbo_recorder *recorder)
+{
+    /* 53 bits, so that readers which turn integers into doubles keep it whole. */
+    *(int64_t *)recorder->row[TVBO_FINGERPRINT] = (int64_t)(recorder->hash >> 11);
+    *(double *)recorder->row[TVBO_SECONDS] = tvbo_clock() - recorder->started;
+}

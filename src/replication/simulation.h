@@ -1,0 +1,28 @@
+/* A cell made ready to run: everything that its replications share. */
+#pragma once
+
+#include "base/clock.h"
+#include "replication/fields.h"
+
+typedef struct tvbo_simulation {
+    const tvbo_cell *cell;
+    tvbo_model model;
+    tvbo_layout layout;
+    int64_t *steps; /* the recorded ones */
+    const tvbo_engine *engine;
+    const void *engine_tables;
+    tvbo_sampler sampler;
+} tvbo_simulation;
+
+/* Borrows the cell, the space and the plan. */
+tvbo_status tvbo_simulation_create(tvbo_arena *arena, const tvbo_cell *cell,
+                                   const tvbo_space *space, const tvbo_plan *plan,
+                                   tvbo_simulation *simulation, tvbo_error *err);
+
+/* Runs replication `index` into a row of scope TVBO_PER_REPLICATION. */
+tvbo_status tvbo_replicate(const tvbo_simulation *simulation, size_t index, tvbo_poll poll,
+                           const tvbo_rows *rows, size_t row, tvbo_error *err);
+
+/* Fills the one row of scope TVBO_PER_CELL: the floors, and what a trace needs to be replayed. */
+tvbo_status tvbo_set_up(const tvbo_simulation *simulation, tvbo_poll poll, const tvbo_rows *rows,
+                        tvbo_error *err);

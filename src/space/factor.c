@@ -1,0 +1,127 @@
+/* Pivots are tried a panel at a time, so that one matrix product removes the known features from
+ * all of them. The panel holds the worst-explained candidate of each stretch of the list. */
+#include "space/factor.h"
+
+#include "base/common.h"
+#include "numerics/linalg.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_PANEL = 64, MOST_VALUES = 1 << 27 };
+static const double TOLERANCE = 1e-13;
+static const double LEAST_PIVOT_SHARE = 0.25; /* of the largest; smaller ones would add features */
+
+typedef struct factoring {
+    tvbo_space *space;
+    tvbo_arena *storage; /* holds the features alone */
+    size_t capacity;
+    double *unexplained; /* the variance that each candidate has left */
+} factoring;
+
+static tvbo_status reserve(factoring *f, size_t features, tvbo_error *err)
+{
+    tvbo_space *space = f->space;
+    if (features <= f->capacity)
+        return TVBO_OK;
+    if (features * space->count > MOST_VALUES)
+        return tvbo_refuse(
+            err, "points",
+            "the covariance of %zu candidates needs over %zu features, and the limit "
+            "on their product is %d; use fewer points or a smoother kernel",
+            space->count, space->rank, MOST_VALUES);
+    f->capacity = tvbo_min(2 * features, tvbo_min(space->count, MOST_VALUES / space->count));
+    TVBO_SCOPED_ARENA(previous);
+    previous = *f->storage;
+    *f->storage = (tvbo_arena){0};
+    double *larger = tvbo_doubles(f->storage, f->capacity * space->count);
+    TVBO_TRY(tvbo_arena_check(f->storage, err));
+    if (space->rank > 0)
+        memcpy(larger, space->features, space->rank * space->count * sizeof *larger);
+    space->features = larger;
+    return TVBO_OK;
+}
+
+/* Row i of `rows` becomes the covariance with pivots[i] that the features leave unexplained. */
+static void fill_panel(const factoring *f, size_t width, size_t *pivots, double *loadings,
+                       double *rows)
+{
+    const tvbo_space *space = f->space;
+    const size_t count = space->count, m = space->rank;
+    for (size_t i = 0; i < width; i++) {
+        pivots[i] = i * count / width;
+        for (size_t x = pivots[i]; x < (i + 1) * count / width; x++)
+            if (f->unexplained[x] > f->unexplained[pivots[i]])
+                pivots[i] = x;
+        space->covariances(space, pivots[i], rows + i * count);
+        for (size_t a = 0; a < m; a++)
+            loadings[i * m + a] = space->features[a * count + pivots[i]];
+    }
+    if (m > 0)
+        tvbo_multiply(width, count, m, -1, loadings, space->features, 1, rows);
+}
+
+/* Turns a panel's row into the next feature. Features from `panel_start` on are still in it. */
+static void add_feature(factoring *f, size_t panel_start, size_t pivot, const double *row)
+{
+    tvbo_space *space = f->space;
+    const size_t count = space->count, recent = space->rank - panel_start;
+    const double *newer = space->features + panel_start * count;
+    double *feature = space->features + space->rank * count, loadings[MOST_PANEL];
+    for (size_t a = 0; a < recent; a++)
+        loadings[a] = newer[a * count + pivot];
+    memcpy(feature, row, count * sizeof *row);
+    tvbo_gemv(CblasTrans, recent, count, -1, newer, count, loadings, 1, feature);
+    const double scale = 1 / sqrt(f->unexplained[pivot]);
+    for (size_t x = 0; x < count; x++) {
+        feature[x] = fabs(feature[x]) < 1e-60 ? 0 : scale * feature[x]; /* no subnormal products */
+        f->unexplained[x] -= feature[x] * feature[x];
+    }
+    f->unexplained[pivot] = 0;
+    space->residuals[++space->rank] = fmax(0, tvbo_largest(count, f->unexplained));
+}
+
+static bool finished(const tvbo_space *space)
+{
+    return space->residuals[space->rank] <= TOLERANCE * space->largest_variance;
+}
+
+static tvbo_status take_panel(factoring *f, tvbo_error *err)
+{
+    tvbo_space *space = f->space;
+    const size_t start = space->rank, width = tvbo_min(1 + start / 32, MOST_PANEL);
+    TVBO_SCOPED_ARENA(scratch);
+    double *rows = tvbo_doubles(&scratch, width * space->count);
+    double *loadings = tvbo_doubles(&scratch, width * start);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    size_t pivots[MOST_PANEL] = {0};
+    fill_panel(f, width, pivots, loadings, rows);
+
+    while (!finished(space)) {
+        size_t best = 0;
+        for (size_t i = 1; i < width; i++)
+            if (f->unexplained[pivots[i]] > f->unexplained[pivots[best]])
+                best = i;
+        if (f->unexplained[pivots[best]] < LEAST_PIVOT_SHARE * space->residuals[space->rank])
+            break;
+        TVBO_TRY(reserve(f, space->rank + 1, err));
+        add_feature(f, start, pivots[best], rows + best * space->count);
+    }
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_space_factor(tvbo_arena *arena, tvbo_space *space, tvbo_error *err)
+{
+    const size_t count = space->count;
+    TVBO_SCOPED_ARENA(storage);
+    factoring f = {.space = space,
+                   .storage = &storage,
+                   .unexplained = tvbo_arena_copy(arena, space->variances, count * sizeof(double))};
+    space->residuals = tvbo_doubles(arena, count + 1);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    space->residuals[0] = space->largest_variance = tvbo_largest(count, space->variances);
+    while (!finished(space))
+        TVBO_TRY(take_panel(&f, err));
+    space->features = tvbo_arena_copy(arena, space->features, space->rank * count * sizeof(double));
+    return tvbo_arena_check(arena, err);
+}

@@ -1,0 +1,23 @@
+/* k(t) = 1: an objective that never changes. */
+#include "time/kernel.h"
+
+static void correlate(const tvbo_settings *settings, double delta, size_t count, double *lags)
+{
+    (void)settings;
+    (void)delta;
+    for (size_t j = 0; j < count; j++)
+        lags[j] = 1;
+}
+
+static tvbo_status list_lines(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                              tvbo_lines *lines, tvbo_error *err)
+{
+    (void)settings;
+    (void)delta;
+    return tvbo_lines_constant(arena, lines, err);
+}
+
+const tvbo_time_kernel tvbo_time_constant = {.option = {.name = "constant"},
+                                             .spectrum = TVBO_LOW_RANK,
+                                             .correlate = correlate,
+                                             .list_lines = list_lines};

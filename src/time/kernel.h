@@ -1,0 +1,44 @@
+/* Stationary temporal kernels. Each is one file here and one row in kernel.c. */
+#pragma once
+
+#include "base/settings.h"
+#include "numerics/radial.h"
+#include "numerics/realization.h"
+#include "time/lines.h"
+
+/* By the support of the spectrum: continuous or discrete, unbounded or bounded. */
+typedef enum tvbo_class {
+    TVBO_BROADBAND,
+    TVBO_BAND_LIMITED,
+    TVBO_ALMOST_PERIODIC,
+    TVBO_LOW_RANK
+} tvbo_class;
+
+typedef struct tvbo_time_kernel {
+    tvbo_option option;
+    tvbo_class spectrum;
+    bool per_step; /* its keys describe a step, so it ignores Δ */
+    /* lags[j] = k_T(jΔ) for j < count */
+    void (*correlate)(const tvbo_settings *settings, double delta, size_t count, double *lags);
+
+    /* The rest are optional. The last two may leave their result empty. */
+    tvbo_class (*classify)(const tvbo_settings *settings); /* overrides `spectrum` */
+    /* The lines of a discrete spectrum, each added with tvbo_lines_add. */
+    tvbo_status (*list_lines)(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                              tvbo_lines *lines, tvbo_error *err);
+    /* An exact realization. Without lines or this, one is fitted. */
+    tvbo_status (*realize)(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                           tvbo_realization *realization, tvbo_error *err);
+} tvbo_time_kernel;
+
+extern const tvbo_key tvbo_key_time_kernel, tvbo_key_time_lengthscale, tvbo_key_bandwidth;
+
+const tvbo_time_kernel *tvbo_time_kernel_of(const tvbo_settings *settings);
+tvbo_class tvbo_class_of(const tvbo_settings *settings);
+const char *tvbo_class_name(tvbo_class spectrum);
+
+/* Helpers for kernels. */
+void tvbo_correlate_radial(const tvbo_radial *radial, const tvbo_settings *settings, double delta,
+                           size_t count, double *lags);
+/* lags[j] = sin(2π j f) / (2π j f) */
+void tvbo_correlate_sinc(double frequency, size_t count, double *lags);

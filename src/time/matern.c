@@ -1,0 +1,43 @@
+/* The Matérn kernel of order ν, with argument s = √(2ν) t/ℓ. */
+#include "time/kernel.h"
+
+#include <math.h>
+
+enum { MOST_EXACT_ORDER = 8 }; /* beyond it, a fit is as small */
+
+static void correlate(const tvbo_settings *settings, double delta, size_t count, double *lags)
+{
+    tvbo_correlate_radial(&tvbo_radial_matern, settings, delta, count, lags);
+}
+
+/* For ν = q + 1/2, k = Σ_(i ≤ q) c_i e_i(s), with e_i(s) = e^−s s^i / i!, c_0 = 1 and
+ * c_(i+1) = c_i · 2(q − i) / (2q − i). A step of h takes e_i to Σ_(j ≤ i) e_(i−j)(h) e_j. */
+static tvbo_status realize(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                           tvbo_realization *realization, tvbo_error *err)
+{
+    const double nu = tvbo_settings_number(settings, &tvbo_key_nu), q = nu - 0.5;
+    if (q != floor(q) || q < 0 || q >= MOST_EXACT_ORDER)
+        return TVBO_OK;
+    const size_t order = (size_t)q + 1;
+    TVBO_TRY(tvbo_realization_create(arena, 1, &order, realization, err));
+
+    const long double h =
+        sqrtl(2 * nu) * delta / tvbo_settings_number(settings, &tvbo_key_time_lengthscale);
+    long double term = expl(-h);
+    for (size_t i = 0; i < order; i++) {
+        const double before = (double)i - 1;
+        realization->b[i] = (double)term;
+        realization->c[i] =
+            i == 0 ? 1 : realization->c[i - 1] * 2 * (q - before) / (2 * q - before);
+        for (size_t j = 0; i + j < order; j++)
+            realization->a[(i + j) * order + j] = term;
+        term *= h / (long double)(i + 1);
+    }
+    return TVBO_OK;
+}
+
+const tvbo_time_kernel tvbo_time_matern = {
+    .option = {.name = "matern", .keys = TVBO_KEYS(&tvbo_key_nu, &tvbo_key_time_lengthscale)},
+    .spectrum = TVBO_BROADBAND,
+    .correlate = correlate,
+    .realize = realize};

@@ -1,0 +1,82 @@
+#include "time/temporal.h"
+
+#include "numerics/weights.h"
+
+#include <math.h>
+
+static const double NEGLIGIBLE = 1e-16;
+
+size_t tvbo_horizon(size_t n)
+{
+    return (n + TVBO_BLOCK - 1) / TVBO_BLOCK * TVBO_BLOCK;
+}
+
+double *tvbo_time_lags(tvbo_arena *arena, const tvbo_settings *settings, double delta, size_t count)
+{
+    double *lags = tvbo_doubles(arena, count);
+    if (!lags)
+        return NULL;
+    tvbo_time_kernel_of(settings)->correlate(settings, delta, count, lags);
+    for (size_t j = 0; j < count; j++)
+        if (fabs(lags[j]) < 1e-60) /* their products would be slow subnormal numbers */
+            lags[j] = 0;
+    return lags;
+}
+
+tvbo_status tvbo_time_lines(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                            tvbo_lines *lines, tvbo_error *err)
+{
+    const tvbo_time_kernel *kernel = tvbo_time_kernel_of(settings);
+    *lines = (tvbo_lines){0};
+    if (kernel->list_lines)
+        TVBO_TRY(kernel->list_lines(arena, settings, delta, lines, err));
+    tvbo_lines_settle(lines);
+    return TVBO_OK;
+}
+
+bool tvbo_temporal_is_fitted(const tvbo_temporal *temporal)
+{
+    return temporal->lines.count == 0 && temporal->exact.order == 0;
+}
+
+tvbo_status tvbo_temporal_create(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                                 size_t n, tvbo_temporal *temporal, tvbo_error *err)
+{
+    const tvbo_time_kernel *kernel = tvbo_time_kernel_of(settings);
+    const size_t horizon = tvbo_horizon(n);
+    *temporal = (tvbo_temporal){.settings = settings, .delta = delta, .horizon = horizon};
+    TVBO_TRY(tvbo_time_lines(arena, settings, delta, &temporal->lines, err));
+    if (temporal->lines.count == 0 && kernel->realize)
+        TVBO_TRY(kernel->realize(arena, settings, delta, &temporal->exact, err));
+
+    const bool fitted = tvbo_temporal_is_fitted(temporal);
+    temporal->lags =
+        tvbo_time_lags(arena, settings, delta, fitted ? tvbo_hankel_lags(horizon) : horizon + 1);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    double squares = 0;
+    for (size_t j = 0; j < horizon; j++) {
+        squares += temporal->lags[j] * temporal->lags[j];
+        if (fabs(temporal->lags[j]) > NEGLIGIBLE)
+            temporal->band = j;
+    }
+    temporal->norm = sqrt(squares);
+
+    if (temporal->exact.order > 0)
+        return tvbo_measure_error(temporal->lags, horizon, &temporal->exact, err);
+    if (fitted)
+        return tvbo_hankel_create(arena, temporal->lags, horizon, temporal->band, &temporal->hankel,
+                                  err);
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_temporal_realize(tvbo_arena *arena, const tvbo_temporal *temporal, tvbo_form form,
+                                  double tolerance, tvbo_realization *realization, tvbo_error *err)
+{
+    if (temporal->lines.count > 0)
+        return tvbo_lines_realize(arena, &temporal->lines, temporal->horizon, tolerance,
+                                  realization, err);
+    if (tvbo_temporal_is_fitted(temporal))
+        return tvbo_hankel_fit(arena, &temporal->hankel, form, tolerance, realization, err);
+    *realization = temporal->exact;
+    return TVBO_OK;
+}

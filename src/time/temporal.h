@@ -1,0 +1,39 @@
+/* A temporal kernel on the steps of one run, and the realizations that can stand for it. */
+#pragma once
+
+#include "numerics/hankel.h"
+#include "time/kernel.h"
+
+typedef struct tvbo_temporal {
+    const tvbo_settings *settings;
+    double delta;
+    size_t horizon; /* n, rounded up to whole blocks */
+    double *lags;
+    size_t band;      /* the last lag below the horizon that is above rounding */
+    double norm;      /* √Σ k(j)² over the horizon */
+    tvbo_lines lines; /* none unless the spectrum is discrete */
+    tvbo_realization exact;
+    tvbo_hankel hankel; /* only when there are no lines and no exact realization */
+} tvbo_temporal;
+
+size_t tvbo_horizon(size_t n);
+
+/* Borrows `settings`. */
+tvbo_status tvbo_temporal_create(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                                 size_t n, tvbo_temporal *temporal, tvbo_error *err);
+
+/* A realization with error_norm ≤ tolerance or, failing that, the closest one; order 0 if there is
+ * none. The form applies to fits alone. The result may point into `temporal`. */
+tvbo_status tvbo_temporal_realize(tvbo_arena *arena, const tvbo_temporal *temporal, tvbo_form form,
+                                  double tolerance, tvbo_realization *realization, tvbo_error *err);
+
+/* Whether realizations are fitted, so that the two forms differ. */
+bool tvbo_temporal_is_fitted(const tvbo_temporal *temporal);
+
+/* k_T(0) to k_T((count − 1)Δ), or NULL without memory. */
+double *tvbo_time_lags(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                       size_t count);
+
+/* The settled lines of a discrete spectrum; none for other kernels. */
+tvbo_status tvbo_time_lines(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                            tvbo_lines *lines, tvbo_error *err);
