@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/arena.h"
+#include "study/study.h"
+
+typedef enum tvbo_action { TVBO_RUN, TVBO_SHOW_HELP, TVBO_SHOW_VERSION } tvbo_action;
+
+extern const char tvbo_help[];
+
+/* The request points into argv. */
+tvbo_status tvbo_parse_options(tvbo_arena *arena, int argc, char **argv, tvbo_action *action,
+                               tvbo_request *request, tvbo_error *err);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "job/document.h"
+
+/* Adds a job file to the document: first the files that it includes, then its own keys over theirs.
+ * Borrows the path. */
+tvbo_status tvbo_read_job_file(tvbo_arena *arena, const char *path, tvbo_document *document,
+                               tvbo_error *err);

@@ -1,0 +1,28 @@
+/* A job file, checked and expanded into cells. */
+#pragma once
+
+#include "job/variants.h"
+
+typedef struct tvbo_job_cell {
+    const tvbo_variant *parts[TVBO_KINDS];
+    tvbo_cell cell;
+} tvbo_job_cell;
+
+typedef struct tvbo_job {
+    const char *text;   /* includes and overrides applied; parsing it gives the same cells */
+    const char *output; /* NULL unless the job names one */
+    size_t replications;
+    size_t cell_count;
+    tvbo_job_cell
+        *cells; /* by space, time and policy, with the sweeps of [study] running fastest */
+} tvbo_job;
+
+/* `overrides` are the arguments of --set. Borrows the path. */
+tvbo_status tvbo_job_read(tvbo_arena *arena, const char *path, size_t override_count,
+                          const char *const *overrides, tvbo_job *job, tvbo_error *err);
+
+/* From text with no includes, such as a job's own `text`. */
+tvbo_status tvbo_job_parse(tvbo_arena *arena, const char *text, tvbo_job *job, tvbo_error *err);
+
+/* Puts the place in the job, and which cell it is, before an error about that cell. */
+tvbo_status tvbo_job_blame(const tvbo_job *job, size_t cell, tvbo_error *err);

@@ -1,0 +1,166 @@
+#include "job/schema.h"
+
+#include "base/common.h"
+#include "engine/engine.h"
+#include "policy/policy.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#define MOST_STEPS 1e7
+
+static const tvbo_option no = {.name = "no"}, yes = {.name = "yes"}, full = {.name = "full"};
+static const tvbo_option all = {.name = "all"};
+
+static const tvbo_key horizon_key = {
+    .name = "horizon", TVBO_POSITIVE, .optional = true, .rival = &tvbo_key_n};
+const tvbo_key tvbo_key_n = {.name = "n",
+                             .type = TVBO_KEY_INTEGER,
+                             .least = 1,
+                             .most = MOST_STEPS,
+                             .optional = true,
+                             .rival = &horizon_key};
+const tvbo_key tvbo_key_delta = {.name = "delta", TVBO_POSITIVE, .fallback = "1"};
+static const tvbo_key noise_key = {
+    .name = "noise_variance", .type = TVBO_KEY_NUMBER, .least = 0, .most = 1e6, .fallback = "0.01"};
+const tvbo_key tvbo_key_replications = {.name = "replications",
+                                        .type = TVBO_KEY_INTEGER,
+                                        .least = 1,
+                                        .most = 1e8,
+                                        .single = true,
+                                        .fallback = "32"};
+static const tvbo_key seed_key = {
+    .name = "seed", .type = TVBO_KEY_SEED, .single = true, .fallback = "1"};
+static const tvbo_key record_key = {.name = "record",
+                                    .type = TVBO_KEY_INTEGER,
+                                    .least = 1,
+                                    .most = MOST_STEPS,
+                                    .options = TVBO_OPTIONS(&all),
+                                    .fallback = "512"};
+static const tvbo_key trace_key = {
+    .name = "trace", .options = TVBO_OPTIONS(&no, &yes, &full), .fallback = "no"};
+const tvbo_key tvbo_key_include = {
+    .name = "include", .type = TVBO_KEY_PATH, .list = true, .optional = true};
+const tvbo_key tvbo_key_output = {.name = "output", .type = TVBO_KEY_PATH, .optional = true};
+const tvbo_key tvbo_key_run = {
+    .name = "run", .options = TVBO_OPTIONS(&yes, &no), .single = true, .fallback = "yes"};
+
+static tvbo_status complete_study(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err)
+{
+    (void)arena;
+    if (tvbo_settings_find(settings, &tvbo_key_n))
+        return TVBO_OK;
+    const tvbo_value *horizon = tvbo_settings_find(settings, &horizon_key);
+    if (!horizon)
+        return tvbo_refuse(err, "", "expected `n`, the number of steps, or `horizon`");
+    const double n = round(horizon->number / tvbo_settings_number(settings, &tvbo_key_delta));
+    if (n < 1 || n > MOST_STEPS)
+        return tvbo_refuse(err, horizon_key.name, "expected from 1 to %.0f steps of delta, not %g",
+                           MOST_STEPS, n);
+    tvbo_settings_add(settings, (tvbo_value){.key = &tvbo_key_n, .number = n});
+    return TVBO_OK;
+}
+
+const tvbo_option tvbo_sections[TVBO_KINDS] = {
+    [TVBO_STUDY] = {.name = "study",
+                    .keys = TVBO_KEYS(&tvbo_key_n, &horizon_key, &tvbo_key_delta, &noise_key,
+                                      &tvbo_key_replications, &seed_key, &record_key, &trace_key,
+                                      &tvbo_key_engine, &tvbo_key_include, &tvbo_key_output),
+                    .complete = complete_study},
+    [TVBO_SPACE] = {.name = "space", .keys = TVBO_KEYS(&tvbo_key_domain, &tvbo_key_run)},
+    [TVBO_TIME] = {.name = "time", .keys = TVBO_KEYS(&tvbo_key_time_kernel, &tvbo_key_run)},
+    [TVBO_POLICY] = {.name = "policy", .keys = TVBO_KEYS(&tvbo_key_acquisition, &tvbo_key_run)},
+};
+
+bool tvbo_section_runs(const tvbo_settings *settings)
+{
+    const tvbo_value *run = tvbo_settings_find(settings, &tvbo_key_run);
+    return !run || run->option == &yes;
+}
+
+tvbo_cell tvbo_cell_of(const tvbo_settings *const settings[TVBO_KINDS])
+{
+    const tvbo_settings *study = settings[TVBO_STUDY];
+    const tvbo_option *trace = tvbo_settings_option(study, &trace_key);
+    const bool record_all = tvbo_settings_option(study, &record_key) == &all;
+    return (tvbo_cell){.space = settings[TVBO_SPACE],
+                       .time = settings[TVBO_TIME],
+                       .policy = settings[TVBO_POLICY],
+                       .engine = tvbo_settings_option(study, &tvbo_key_engine),
+                       .n = tvbo_settings_size(study, &tvbo_key_n),
+                       .delta = tvbo_settings_number(study, &tvbo_key_delta),
+                       .noise_variance = tvbo_settings_number(study, &noise_key),
+                       .seed = tvbo_settings_find(study, &seed_key)->seed,
+                       .record = tvbo_settings_size(study, record_all ? &tvbo_key_n : &record_key),
+                       .trace = trace == &full ? TVBO_TRACE_FULL
+                                               : (trace == &yes ? TVBO_TRACE_YES : TVBO_TRACE_NO)};
+}
+
+enum { LONGEST_NAME = 32, MOST_KEYS = 256 };
+
+/* Insertions, deletions and changes of one letter. `known` is in lower case and short. */
+static size_t edit_distance(const char *typed, const char *known)
+{
+    const size_t length = strnlen(known, LONGEST_NAME);
+    size_t row[LONGEST_NAME + 1] = {0};
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *typed; typed++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t changed = diagonal + (tolower((unsigned char)*typed) != known[j - 1]);
+            diagonal = row[j];
+            row[j] = tvbo_min(changed, 1 + tvbo_min(row[j], row[j - 1]));
+        }
+    }
+    return row[length];
+}
+
+tvbo_status tvbo_find_kind(const char *name, tvbo_kind *kind, tvbo_error *err)
+{
+    *kind = TVBO_STUDY;
+    for (tvbo_kind other = 0; other < TVBO_KINDS; other++)
+        if (edit_distance(name, tvbo_sections[other].name) <
+            edit_distance(name, tvbo_sections[*kind].name))
+            *kind = other;
+    if (strcasecmp(name, tvbo_sections[*kind].name) == 0)
+        return TVBO_OK;
+    return tvbo_refuse(err, "",
+                       "[%.80s]: expected study, space, time or policy; did you mean [%s]?", name,
+                       tvbo_sections[*kind].name);
+}
+
+static size_t push_keys(const tvbo_option *option, const tvbo_key **stack, size_t count)
+{
+    for (const tvbo_key *const *key = option->keys; key && *key && count < MOST_KEYS; key++)
+        stack[count++] = *key;
+    return count;
+}
+
+static const tvbo_key *nearest_key(tvbo_kind kind, const char *name)
+{
+    const tvbo_key *stack[MOST_KEYS], *nearest = tvbo_sections[kind].keys[0];
+    for (size_t count = push_keys(&tvbo_sections[kind], stack, 0); count > 0;) {
+        const tvbo_key *key = stack[--count];
+        if (edit_distance(name, key->name) < edit_distance(name, nearest->name))
+            nearest = key;
+        for (const tvbo_option *const *option = key->options; option && *option; option++)
+            count = push_keys(*option, stack, count);
+    }
+    return nearest;
+}
+
+tvbo_status tvbo_find_key(tvbo_kind kind, const char *name, const tvbo_key **key, tvbo_error *err)
+{
+    *key = nearest_key(kind, name);
+    if (strcasecmp(name, (*key)->name) == 0)
+        return TVBO_OK;
+    for (tvbo_kind other = 0; other < TVBO_KINDS; other++)
+        if (strcasecmp(name, nearest_key(other, name)->name) == 0)
+            return tvbo_refuse(err, "", "%s: not a key of [%s]; it belongs in [%s]", name,
+                               tvbo_sections[kind].name, tvbo_sections[other].name);
+    return tvbo_refuse(err, "", "%.80s: not a key of [%s]; the nearest is `%s`", name,
+                       tvbo_sections[kind].name, (*key)->name);
+}

@@ -1,0 +1,20 @@
+/* The sections of a job file, each the root of a tree of keys. */
+#pragma once
+
+#include "replication/cell.h"
+
+typedef enum tvbo_kind { TVBO_STUDY, TVBO_SPACE, TVBO_TIME, TVBO_POLICY, TVBO_KINDS } tvbo_kind;
+
+extern const tvbo_option tvbo_sections[TVBO_KINDS];
+extern const tvbo_key tvbo_key_n, tvbo_key_delta, tvbo_key_replications, tvbo_key_include,
+    tvbo_key_output, tvbo_key_run;
+
+/* False for a section that says run = no. */
+bool tvbo_section_runs(const tvbo_settings *settings);
+
+/* Joins the settings of one section of each kind. */
+tvbo_cell tvbo_cell_of(const tvbo_settings *const settings[TVBO_KINDS]);
+
+/* These refuse an unknown name and suggest the nearest. Letter case does not matter. */
+tvbo_status tvbo_find_kind(const char *name, tvbo_kind *kind, tvbo_error *err);
+tvbo_status tvbo_find_key(tvbo_kind kind, const char *name, const tvbo_key **key, tvbo_error *err);

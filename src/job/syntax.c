@@ -1,0 +1,221 @@
+#include "job/syntax.h"
+
+#include <iconv.h>
+#include <string.h>
+
+static const char BLANKS[] = " \t";
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+char *tvbo_trim(char *text)
+{
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+/* The closing quote if `text` starts a quotation, else NULL. */
+static char *closing_quote(char *text)
+{
+    return *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+}
+
+/* The first of `stops` outside quotes, or the end. Only an item's first character opens a quote. */
+static char *find_unquoted(char *text, const char *stops)
+{
+    for (bool item_starts = true; *text && !strchr(stops, *text); text++) {
+        if (item_starts && closing_quote(text))
+            text = closing_quote(text);
+        if (!strchr(BLANKS, *text))
+            item_starts = *text == ',';
+    }
+    return text;
+}
+
+char *tvbo_next_item(char **rest, const char *separators)
+{
+    char *item = *rest + strspn(*rest, BLANKS);
+    if (!*item)
+        return NULL;
+    char *end = find_unquoted(item, separators);
+    *rest = *end ? end + 1 : end;
+    *end = '\0';
+    item = tvbo_trim(item);
+    char *close = closing_quote(item);
+    if (!close || close[1] != '\0')
+        return item;
+    *close = '\0';
+    return item + 1;
+}
+
+/* Names and values go into the result file, whose strings are UTF-8. */
+static tvbo_status check_text(char *text, tvbo_error *err)
+{
+    size_t left = strlen(text);
+    if (text[strcspn(text, "\r\n")])
+        return tvbo_refuse(err, "", "expected one line");
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    while (left > 0) {
+        char scrap[256], *out = scrap;
+        size_t room = sizeof scrap;
+        iconv(converter, &text, &left, &out, &room);
+        if (out == scrap)
+            break;
+    }
+    iconv_close(converter);
+    return left == 0 ? TVBO_OK
+                     : tvbo_refuse(err, "", "expected UTF-8 text; save the file as UTF-8");
+}
+
+/* A comment that touches its value might have been meant as part of it. */
+static tvbo_status cut_comment(const tvbo_key *key, char *value, tvbo_error *err)
+{
+    char *mark = find_unquoted(value, "#;");
+    if (*mark && mark > value && !strchr(BLANKS, mark[-1])) {
+        const char after = mark[1 + strspn(mark + 1, BLANKS)];
+        if (key->type == TVBO_KEY_PATH)
+            return tvbo_refuse(
+                err, "", "%s: quote a path that holds `%c`, or put a space before the comment",
+                key->name, *mark);
+        if (*mark == ';' && after && strchr("0123456789.", after))
+            return tvbo_refuse(err, "",
+                               "%s: separate values with commas, or put a space before the comment",
+                               key->name);
+    }
+    *mark = '\0';
+    return TVBO_OK;
+}
+
+static tvbo_status parse_entry(tvbo_kind kind, char *name, char *value, tvbo_entry *entry,
+                               tvbo_error *err)
+{
+    TVBO_TRY(check_text(name, err));
+    TVBO_TRY(tvbo_find_key(kind, tvbo_trim(name), &entry->key, err));
+    TVBO_TRY(cut_comment(entry->key, value, err));
+    TVBO_TRY(check_text(value, err));
+    entry->text = tvbo_trim(value);
+    return *entry->text ? TVBO_OK : tvbo_refuse(err, "", "%s: expected a value", entry->key->name);
+}
+
+static tvbo_status parse_title(tvbo_arena *arena, char *line, tvbo_place place,
+                               tvbo_document *document, tvbo_section **section, tvbo_error *err)
+{
+    char *close = strchr(line, ']');
+    if (!close)
+        return tvbo_refuse(err, "", "expected `]` to end the section's title");
+    *close = '\0';
+    const char *after = tvbo_trim(close + 1);
+    if (*after && !strchr("#;", *after))
+        return tvbo_refuse(err, "", "expected nothing after `]`, not `%.80s`", after);
+    TVBO_TRY(check_text(line, err));
+
+    char *rest = line + 1;
+    const char *word = tvbo_next_item(&rest, BLANKS), *name = tvbo_next_item(&rest, "");
+    tvbo_kind kind = TVBO_STUDY;
+    TVBO_TRY(tvbo_find_kind(word ? word : "", &kind, err));
+    if (name && kind == TVBO_STUDY)
+        return tvbo_refuse(err, "", "[study] takes no name");
+    if (name && (!*name || strchr("\"' \t", *name) || strchr(BLANKS, name[strlen(name) - 1])))
+        return tvbo_refuse(err, "", "expected a name with no stray quote or blank, not `%.80s`",
+                           name);
+    name = name ? name : TVBO_UNNAMED;
+    const tvbo_section *earlier = tvbo_document_find(document, kind, name);
+    if (earlier)
+        return tvbo_refuse(err, "", "[%s]: this section is on line %zu too; join them%s", word,
+                           earlier->place.line,
+                           kind == TVBO_STUDY ? "" : ", or name them differently");
+    return tvbo_document_open(arena, document, kind, name, place, section, err);
+}
+
+static tvbo_status parse_line(tvbo_arena *arena, char *line, tvbo_place place,
+                              tvbo_document *document, tvbo_section **section, tvbo_error *err)
+{
+    if (!*line || strchr("#;", *line))
+        return TVBO_OK;
+    if (*line == '[')
+        return parse_title(arena, line, place, document, section, err);
+    char *equals = line + strcspn(line, "=#;");
+    if (*equals != '=')
+        return tvbo_refuse(err, "", "expected `key = value` or `[section]`, not `%.80s`", line);
+    *equals = '\0';
+    if (!*section)
+        return tvbo_refuse(err, "", "%.80s: expected a section, such as [study], first",
+                           tvbo_trim(line));
+    tvbo_entry entry = {.place = place};
+    TVBO_TRY(parse_entry((*section)->kind, line, equals + 1, &entry, err));
+    const tvbo_entry *earlier = tvbo_section_find(*section, entry.key->name);
+    if (earlier)
+        return tvbo_refuse(err, "", "%s: already set on line %zu", entry.key->name,
+                           earlier->place.line);
+    return tvbo_section_put(arena, *section, entry, err);
+}
+
+tvbo_status tvbo_parse_text(tvbo_arena *arena, char *text, const char *source,
+                            tvbo_document *document, tvbo_error *err)
+{
+    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    tvbo_section *section = NULL;
+    for (tvbo_place place = {source, 1}; *text; place.line++) {
+        char *line = text, *end = text + strcspn(text, "\r\n");
+        text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        if (parse_line(arena, tvbo_trim(line), place, document, &section, err) != TVBO_OK)
+            return tvbo_at_place(err, place);
+    }
+    return TVBO_OK;
+}
+
+/* With no name: the unnamed section of that kind, else its only one, else a new one. */
+static tvbo_status find_target(tvbo_arena *arena, tvbo_document *document, tvbo_kind kind,
+                               const char *name, tvbo_place place, tvbo_section **target,
+                               tvbo_error *err)
+{
+    const char *word = tvbo_sections[kind].name;
+    *target = tvbo_document_find(document, kind, name ? name : TVBO_UNNAMED);
+    if (*target)
+        return TVBO_OK;
+    if (name)
+        return tvbo_refuse(err, "", "the job has no section [%s %.80s]", word, name);
+    for (tvbo_section *section = document->sections; section; section = section->next) {
+        if (section->kind == kind && *target)
+            return tvbo_refuse(err, "",
+                               "the job has several [%s] sections; name one, as in %s.%s.KEY", word,
+                               word, (*target)->name);
+        if (section->kind == kind)
+            *target = section;
+    }
+    return *target ? TVBO_OK
+                   : tvbo_document_open(arena, document, kind, TVBO_UNNAMED, place, target, err);
+}
+
+static tvbo_status override(tvbo_arena *arena, char *text, tvbo_place place,
+                            tvbo_document *document, tvbo_error *err)
+{
+    char *equals = strchr(text, '='), *first_dot = strchr(text, '.');
+    if (!equals || !first_dot || first_dot > equals)
+        return tvbo_refuse(
+            err, "", "expected SECTION.KEY=VALUE or SECTION.NAME.KEY=VALUE, not `%.80s`", text);
+    *equals = '\0';
+    char *last_dot = strrchr(first_dot, '.');
+    *first_dot = *last_dot = '\0';
+    tvbo_kind kind = TVBO_STUDY;
+    TVBO_TRY(tvbo_find_kind(tvbo_trim(text), &kind, err));
+    tvbo_section *section = NULL;
+    TVBO_TRY(find_target(arena, document, kind, last_dot > first_dot ? first_dot + 1 : NULL, place,
+                         &section, err));
+    tvbo_entry entry = {.place = place};
+    TVBO_TRY(parse_entry(kind, last_dot + 1, equals + 1, &entry, err));
+    if (entry.key == &tvbo_key_include)
+        return tvbo_refuse(err, "", "include: only a job file can include another");
+    return tvbo_section_put(arena, section, entry, err);
+}
+
+tvbo_status tvbo_parse_override(tvbo_arena *arena, char *text, tvbo_document *document,
+                                tvbo_error *err)
+{
+    static const tvbo_place place = {.source = "--set"};
+    return override(arena, text, place, document, err) == TVBO_OK ? TVBO_OK
+                                                                  : tvbo_at_place(err, place);
+}

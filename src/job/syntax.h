@@ -1,0 +1,20 @@
+/* The syntax of job files and of --set. These functions cut up their text and keep pointers to it.
+ */
+#pragma once
+
+#include "job/document.h"
+
+/* Reads one file's text into an empty document. Includes stay entries. */
+tvbo_status tvbo_parse_text(tvbo_arena *arena, char *text, const char *source,
+                            tvbo_document *document, tvbo_error *err);
+
+/* Applies SECTION[.NAME].KEY=VALUE. */
+tvbo_status tvbo_parse_override(tvbo_arena *arena, char *text, tvbo_document *document,
+                                tvbo_error *err);
+
+/* Without the blanks around it. */
+char *tvbo_trim(char *text);
+
+/* Cuts the next item, less its quotes, off a list whose items end at one of the `separators`.
+ * NULL when only blanks remain. */
+char *tvbo_next_item(char **rest, const char *separators);

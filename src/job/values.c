@@ -1,0 +1,169 @@
+#include "job/values.h"
+
+#include "base/text.h"
+#include "job/syntax.h"
+
+#include <errno.h>
+#include <math.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_ITEMS = 10000 };
+
+/* A whole word that reads as one number with a decimal comma or with thousands marks. */
+#define WORD(pattern) "(^|[[:blank:]/])[+-]?(" pattern ")([eE][+-]?[0-9]+)?(/|,?($|[[:blank:]]))"
+static const char COMMA_IN_NUMBER[] =
+    WORD("[0-9]+,[0-9]+|[1-9][0-9]{0,2}((,[0-9]{3})+(\\.[0-9]+)?|(\\.[0-9]{3})+,[0-9]+)");
+static const char POINT_IN_COUNT[] = "^[1-9][0-9]{0,2}\\.000$";
+
+static bool matches(const char *pattern, const char *text)
+{
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return true; /* out of memory: refuse rather than misread */
+    const bool found = regexec(&compiled, text, 0, NULL, 0) != REG_NOMATCH;
+    regfree(&compiled);
+    return found;
+}
+
+void tvbo_describe_key(const tvbo_key *key, char *buffer, size_t size)
+{
+    if (key->type == TVBO_KEY_SEED)
+        tvbo_append(buffer, size, "a whole number from 0 to 2^64 - 1");
+    else if (key->type == TVBO_KEY_INTEGER)
+        tvbo_append(buffer, size, "a whole number from %.0f to %.0f", key->least, key->most);
+    else if (key->type == TVBO_KEY_NUMBER)
+        tvbo_append(buffer, size,
+                    key->open ? "a number above %g and below %g" : "a number from %g to %g",
+                    key->least, key->most);
+    for (const tvbo_option *const *option = key->options; option && *option; option++) {
+        const bool first = option == key->options && key->type == TVBO_KEY_WORD;
+        tvbo_append(buffer, size, "%s%s", first ? "" : (option[1] ? ", " : " or "),
+                    (*option)->name);
+    }
+}
+
+void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size)
+{
+    if (value->option)
+        tvbo_append(buffer, size, "%s", value->option->name);
+    else
+        tvbo_append(buffer, size, "%.10g", value->number);
+}
+
+/* A number or a fraction; NaN if there is anything else. */
+static double read_number(const char *text)
+{
+    char *end = NULL;
+    double number = strtod(text, &end);
+    if (end == text)
+        return NAN;
+    end += strspn(end, " \t");
+    if (*end == '/') {
+        const double divisor = strtod(end + 1, &end);
+        number = isfinite(divisor) ? number / divisor : NAN;
+    }
+    return *end ? NAN : number + 0.0; /* −0 becomes 0 */
+}
+
+static bool read_seed(const char *text, uint64_t *seed)
+{
+    if (*text && text[strspn(text, "0123456789")] == '\0') {
+        errno = 0;
+        *seed = strtoull(text, NULL, 10);
+        return errno == 0;
+    }
+    const double number = read_number(text);
+    const bool exact = number >= 0 && number < 0x1p53 && number == floor(number);
+    *seed = exact ? (uint64_t)number : 0;
+    return exact;
+}
+
+static bool read_item(const char *text, tvbo_value *value)
+{
+    const tvbo_key *key = value->key;
+    for (const tvbo_option *const *option = key->options; option && *option; option++)
+        if (strcasecmp(text, (*option)->name) == 0) {
+            value->option = *option;
+            return true;
+        }
+    if (key->type == TVBO_KEY_WORD)
+        return false;
+    if (key->type == TVBO_KEY_SEED)
+        return read_seed(text, &value->seed);
+    const double x = value->number = read_number(text);
+    if (key->type == TVBO_KEY_INTEGER && x != floor(x))
+        return false;
+    return key->open ? x > key->least && x < key->most : x >= key->least && x <= key->most;
+}
+
+static tvbo_status parse_item(const char *text, tvbo_value *value, tvbo_error *err)
+{
+    const tvbo_key *key = value->key;
+    if (key->type == TVBO_KEY_INTEGER && strchr(text, '.') && matches(POINT_IN_COUNT, text))
+        return tvbo_refuse(err, key->name,
+                           "the point in `%s` could mark thousands; write digits only", text);
+    if (read_item(text, value))
+        return TVBO_OK;
+    char expected[512] = "";
+    tvbo_describe_key(key, expected, sizeof expected);
+    return tvbo_refuse(err, key->name, "expected %s, not `%.80s`", expected, text);
+}
+
+static tvbo_status gather_list(tvbo_arena *arena, tvbo_value *values, size_t count, tvbo_error *err)
+{
+    double *list = tvbo_doubles(arena, count);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t i = 0; i < count; i++)
+        list[i] = values[i].number;
+    values[0] = (tvbo_value){.key = values[0].key, .list = list, .count = count};
+    return TVBO_OK;
+}
+
+static tvbo_status check_sweep(tvbo_value *values, size_t count, tvbo_error *err)
+{
+    const tvbo_key *key = values[0].key;
+    if (count > 1 && key->single)
+        return tvbo_refuse(err, key->name, "expected one value; this key cannot be swept");
+    for (size_t i = 0; i < count; i++) {
+        values[i].swept = count > 1;
+        for (size_t j = 0; j < i; j++)
+            if (values[i].option == values[j].option && values[i].number == values[j].number)
+                return tvbo_refuse(err, key->name, "values %zu and %zu of the sweep are the same",
+                                   j + 1, i + 1);
+    }
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_parse_values(tvbo_arena *arena, const tvbo_key *key, const char *text,
+                              tvbo_sweep *sweep, tvbo_error *err)
+{
+    size_t most = 1;
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        most++;
+    if (most > MOST_ITEMS)
+        return tvbo_refuse(err, key->name, "expected at most %d values", MOST_ITEMS);
+    char *rest = tvbo_arena_copy(arena, text, strlen(text));
+    tvbo_value *values = TVBO_NEW(arena, tvbo_value, most);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (char *quote = rest; (quote = strpbrk(quote, "\"'"));) /* they change no number or word */
+        *quote = ' ';
+    if (most > 1 && matches(COMMA_IN_NUMBER, rest))
+        return tvbo_refuse(
+            err, key->name,
+            "a comma in `%.80s` could be part of one number; for decimals use a point, "
+            "and between values put a space after the comma",
+            text);
+
+    size_t count = 0;
+    for (const char *item; (item = tvbo_next_item(&rest, ",")); count++) {
+        values[count].key = key;
+        TVBO_TRY(parse_item(item, &values[count], err));
+    }
+    if (count == 0)
+        return tvbo_refuse(err, key->name, "expected a value");
+    *sweep = (tvbo_sweep){.count = key->list ? 1 : count, .values = values};
+    return key->list ? gather_list(arena, values, count, err) : check_sweep(values, count, err);
+}

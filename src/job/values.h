@@ -1,0 +1,19 @@
+/* The text after `=`, read according to its key. */
+#pragma once
+
+#include "base/settings.h"
+
+typedef struct tvbo_sweep {
+    size_t count; /* 1 for a single value, and for a list key */
+    const tvbo_value *values;
+} tvbo_sweep;
+
+/* A refusal blames the key and says what was expected. */
+tvbo_status tvbo_parse_values(tvbo_arena *arena, const tvbo_key *key, const char *text,
+                              tvbo_sweep *sweep, tvbo_error *err);
+
+/* Appends what the key accepts, as in "a number from 0 to 1". */
+void tvbo_describe_key(const tvbo_key *key, char *buffer, size_t size);
+
+/* Appends a word or a single number. */
+void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size);

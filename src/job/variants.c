@@ -1,0 +1,120 @@
+#include "job/variants.h"
+
+#include "base/text.h"
+#include "job/values.h"
+
+#include <string.h>
+
+enum { MOST_KEYS_MET = 64 };
+
+typedef struct expansion {
+    tvbo_arena *arena;
+    const tvbo_section *section;
+    tvbo_variants *variants;
+    size_t met_count;
+    struct {
+        const tvbo_key *key;
+        tvbo_sweep sweep;
+    } met[MOST_KEYS_MET]; /* so that each text is parsed once */
+} expansion;
+
+/* The keys still to be given a value: the rest of one list, then those of the lists around it. */
+typedef struct pending {
+    const tvbo_key *const *keys;
+    const struct pending *outer;
+} pending;
+
+/* An empty sweep stands for an optional key that is absent. */
+static tvbo_status values_of(expansion *e, const tvbo_key *key, tvbo_sweep *sweep, tvbo_error *err)
+{
+    for (size_t i = 0; i < e->met_count; i++)
+        if (e->met[i].key == key) {
+            *sweep = e->met[i].sweep;
+            return TVBO_OK;
+        }
+    const tvbo_entry *entry = tvbo_section_find(e->section, key->name);
+    const char *text = entry ? entry->text : key->fallback;
+    *sweep = (tvbo_sweep){0};
+    if (entry && key->rival && tvbo_section_find(e->section, key->rival->name))
+        return tvbo_refuse(err, key->name, "expected this or `%s`, not both", key->rival->name);
+    if (!text && !key->optional) {
+        char expected[512] = "";
+        tvbo_describe_key(key, expected, sizeof expected);
+        return tvbo_refuse(err, "", "`%s` is missing; expected %s", key->name, expected);
+    }
+    if (text && key->type != TVBO_KEY_PATH)
+        TVBO_TRY(tvbo_parse_values(e->arena, key, text, sweep, err));
+    e->met[e->met_count].key = key;
+    e->met[e->met_count++].sweep = *sweep;
+    return TVBO_OK;
+}
+
+static tvbo_status add_variant(expansion *e, const tvbo_settings *settings, tvbo_error *err)
+{
+    tvbo_variants *variants = e->variants;
+    if (variants->count++ == TVBO_MOST_CELLS)
+        return tvbo_refuse(err, "", "the sweeps pass the limit of %d cells", TVBO_MOST_CELLS);
+    tvbo_variant *variant = TVBO_NEW(e->arena, tvbo_variant, 1);
+    TVBO_TRY(tvbo_arena_check(e->arena, err));
+    *variant = (tvbo_variant){.section = e->section, .settings = *settings};
+    *(variants->last ? &variants->last->next : &variants->first) = variant;
+    variants->last = variant;
+
+    for (size_t i = 0; i < settings->count; i++) {
+        const tvbo_option *option = settings->values[i].option;
+        if (option && option->complete)
+            TVBO_TRY(option->complete(e->arena, &variant->settings, err));
+    }
+    const tvbo_option *root = &tvbo_sections[e->section->kind];
+    return root->complete ? root->complete(e->arena, &variant->settings, err) : TVBO_OK;
+}
+
+static tvbo_status expand(expansion *e, const pending *todo, tvbo_settings *settings,
+                          tvbo_error *err)
+{
+    while (todo && !(todo->keys && *todo->keys))
+        todo = todo->outer;
+    if (!todo)
+        return add_variant(e, settings, err);
+    const pending rest = {todo->keys + 1, todo->outer};
+    tvbo_sweep sweep = {0};
+    TVBO_TRY(values_of(e, *todo->keys, &sweep, err));
+    if (sweep.count == 0)
+        return expand(e, &rest, settings, err);
+    for (size_t i = 0; i < sweep.count; i++) {
+        const tvbo_option *option = sweep.values[i].option;
+        tvbo_settings_add(settings, sweep.values[i]);
+        TVBO_TRY(expand(e, &(pending){option ? option->keys : NULL, &rest}, settings, err));
+        settings->count--;
+    }
+    return TVBO_OK;
+}
+
+static tvbo_status check_used(const expansion *e, const tvbo_key *key, tvbo_error *err)
+{
+    for (size_t i = 0; i < e->met_count; i++)
+        if (strcmp(e->met[i].key->name, key->name) == 0)
+            return TVBO_OK;
+    char chosen[512] = "";
+    const tvbo_settings *settings = &e->variants->last->settings;
+    for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
+         value++)
+        if (value->key->options && value->key != &tvbo_key_run) {
+            tvbo_append(chosen, sizeof chosen, "%s%s = ", *chosen ? ", " : "", value->key->name);
+            tvbo_describe_value(value, chosen, sizeof chosen);
+        }
+    return tvbo_refuse(err, key->name, "not used with %s; remove it", chosen);
+}
+
+tvbo_status tvbo_expand_section(tvbo_arena *arena, const tvbo_section *section,
+                                tvbo_variants *variants, tvbo_error *err)
+{
+    expansion e = {.arena = arena, .section = section, .variants = variants};
+    tvbo_settings settings = {0};
+    tvbo_status status =
+        expand(&e, &(pending){.keys = tvbo_sections[section->kind].keys}, &settings, err);
+    for (const tvbo_entry *entry = section->entries; entry && status == TVBO_OK;
+         entry = entry->next)
+        status = check_used(&e, entry->key, err);
+    return status == TVBO_OK ? TVBO_OK : tvbo_at_section(err, section);
+}

@@ -1,0 +1,22 @@
+/* A section's variants: its settings under every combination of its sweeps. */
+#pragma once
+
+#include "job/document.h"
+
+enum { TVBO_MOST_CELLS = 100000 };
+
+typedef struct tvbo_variant {
+    const tvbo_section *section;
+    tvbo_settings settings;
+    struct tvbo_variant *next;
+} tvbo_variant;
+
+typedef struct tvbo_variants {
+    tvbo_variant *first, *last;
+    size_t count;
+} tvbo_variants;
+
+/* Checks the section and appends its variants. A sweep multiplies only the variants that use its
+ * key, and a key that none uses is refused. */
+tvbo_status tvbo_expand_section(tvbo_arena *arena, const tvbo_section *section,
+                                tvbo_variants *variants, tvbo_error *err);

@@ -1,0 +1,101 @@
+#include "parallel/world.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdlib.h>
+
+enum { TAG = 0 };
+static const double SHORTEST_PAUSE = 2e-5, LONGEST_PAUSE = 2e-3;
+
+void tvbo_world_start(int *argc, char ***argv)
+{
+    /* Started alone, Open MPI would look for networks and for ssh: slow, and fatal if it has none.
+     */
+    if (!getenv("OMPI_COMM_WORLD_SIZE") && !getenv("PMIX_RANK") && !getenv("PMI_RANK") &&
+        !getenv("SLURM_STEP_ID")) {
+        setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        setenv("OMPI_MCA_pml", "ob1", 0);
+        setenv("OMPI_MCA_btl", "self", 0);
+    }
+    MPI_Init(argc, argv);
+}
+
+void tvbo_world_finish(void)
+{
+    MPI_Finalize();
+}
+
+void tvbo_world_abort(int exit_status)
+{
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
+    _Exit(exit_status);
+}
+
+int tvbo_world_rank(void)
+{
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int tvbo_world_size(void)
+{
+    int size = 1;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size;
+}
+
+const char *tvbo_mpi_version(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length = 0;
+    MPI_Get_library_version(version, &length);
+    return version;
+}
+
+void tvbo_world_idle(double *pause)
+{
+    *pause = fmin(LONGEST_PAUSE, fmax(SHORTEST_PAUSE, *pause * 1.25));
+    tvbo_sleep(*pause);
+}
+
+/* MPI_Wait alone would use a whole core. */
+static void sleep_until_done(MPI_Request request)
+{
+    int done = 0;
+    for (double pause = 0;; tvbo_world_idle(&pause)) {
+        MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+        if (done)
+            return;
+    }
+}
+
+void tvbo_world_send(int rank, const void *data, size_t bytes)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(data, (int)bytes, MPI_BYTE, rank, TAG, MPI_COMM_WORLD, &request);
+    sleep_until_done(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+void tvbo_world_receive(int rank, void *data, size_t bytes)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(data, (int)bytes, MPI_BYTE, rank, TAG, MPI_COMM_WORLD, &request);
+    sleep_until_done(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+bool tvbo_world_probe(int *rank)
+{
+    /* Open MPI looks first and makes progress afterwards, so a new message shows on the second try.
+     */
+    int waiting = 0;
+    MPI_Status status = {0};
+    for (int attempt = 0; attempt < 2 && !waiting; attempt++)
+        MPI_Iprobe(MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &waiting, &status);
+    *rank = status.MPI_SOURCE;
+    return waiting;
+}

@@ -1,0 +1,27 @@
+/* The processes of a run, and bytes sent between them. All of MPI is behind this header.
+ * No call spins while it waits, and a failure of MPI itself aborts the run. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Collective. They work without a launcher too. */
+void tvbo_world_start(int *argc, char ***argv);
+void tvbo_world_finish(void);
+
+/* Ends every process. */
+_Noreturn void tvbo_world_abort(int exit_status);
+
+int tvbo_world_rank(void);
+int tvbo_world_size(void);
+const char *tvbo_mpi_version(void);
+
+/* Messages between two ranks arrive in order. Each is under 2 GiB. */
+void tvbo_world_send(int rank, const void *data, size_t bytes);
+void tvbo_world_receive(int rank, void *data, size_t bytes);
+
+/* Whether a message is waiting, and from whom. */
+bool tvbo_world_probe(int *rank);
+
+/* Sleeps a little longer each time; start with *pause at 0. */
+void tvbo_world_idle(double *pause);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "store/store.h"
+
+/* Builds the file under another name and renames it, so that `path` never holds half a file and an
+ * old one stays until the new one is whole. */
+tvbo_status tvbo_create_file(const char *path, bool overwrite, const tvbo_contents *contents,
+                             tvbo_error *err);

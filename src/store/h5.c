@@ -1,0 +1,212 @@
+#include "store/h5.h"
+
+#include "base/common.h"
+
+#include <hdf5_hl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* HDF5's error handler is global, so what it records is too. */
+static char first_failure[512];
+static hid_t text_type = H5I_INVALID_HID;
+
+static herr_t note_innermost(unsigned depth, const H5E_error2_t *error, void *context)
+{
+    (void)context;
+    static const char system_cause[] = "error message = '";
+    if (depth > 0 || first_failure[0])
+        return 0;
+    const char *cause = strstr(error->desc, system_cause);
+    cause = cause ? cause + strlen(system_cause) : error->desc;
+    snprintf(first_failure, sizeof first_failure, "%.*s", (int)strcspn(cause, "'\n"), cause);
+    return 0;
+}
+
+static herr_t note_failure(hid_t stack, void *context)
+{
+    H5Ewalk2(stack, H5E_WALK_UPWARD, note_innermost, context);
+    if (!first_failure[0])
+        snprintf(first_failure, sizeof first_failure, "HDF5 failed");
+    return 0;
+}
+
+void tvbo_h5_start(void)
+{
+    if (text_type != H5I_INVALID_HID)
+        return;
+    H5dont_atexit(); /* its clean-up crashes on a file whose flush has failed */
+    H5Eset_auto2(H5E_DEFAULT, note_failure, NULL);
+    text_type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(text_type, H5T_VARIABLE);
+    H5Tset_cset(text_type, H5T_CSET_UTF8);
+}
+
+tvbo_status tvbo_h5_check(const char *path, tvbo_error *err)
+{
+    if (!first_failure[0])
+        return TVBO_OK;
+    tvbo_error_set(err, TVBO_IO_FAILED, "", "cannot write %s: %s", path, first_failure);
+    first_failure[0] = '\0';
+    return TVBO_IO_FAILED;
+}
+
+hid_t tvbo_h5_file(const char *path, bool create)
+{
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    /* Later formats mark a file as open, and one that was killed then refuses to reopen. */
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    H5Pset_sieve_buf_size(access, 0); /* a row is written as it is, without its neighbours */
+    const hid_t file = create ? H5Fcreate(path, H5F_ACC_EXCL, H5P_DEFAULT, access)
+                              : H5Fopen(path, H5F_ACC_RDWR, access);
+    H5Pclose(access);
+    return file;
+}
+
+hid_t tvbo_h5_group(hid_t parent, const char *name)
+{
+    return H5Gcreate2(parent, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+}
+
+hid_t tvbo_h5_number(tvbo_number type)
+{
+    const hid_t types[] = {[TVBO_FLOAT64] = H5T_NATIVE_DOUBLE,
+                           [TVBO_INT8] = H5T_NATIVE_INT8,
+                           [TVBO_INT32] = H5T_NATIVE_INT32,
+                           [TVBO_INT64] = H5T_NATIVE_INT64};
+    return types[type];
+}
+
+hid_t tvbo_h5_text(void)
+{
+    return text_type;
+}
+
+/* An attribute that exists is rewritten in place. Closes `space`. */
+static void set_attribute(hid_t object, const char *name, hid_t type, hid_t space,
+                          const void *value)
+{
+    const hid_t attribute = H5Aexists(object, name) > 0
+                                ? H5Aopen(object, name, H5P_DEFAULT)
+                                : H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    H5Awrite(attribute, type, value);
+    H5Aclose(attribute);
+    H5Sclose(space);
+}
+
+void tvbo_h5_set(hid_t object, const char *name, hid_t type, const void *value)
+{
+    set_attribute(object, name, type, H5Screate(H5S_SCALAR), value);
+}
+
+void tvbo_h5_set_text(hid_t object, const char *name, const char *value)
+{
+    tvbo_h5_set(object, name, text_type, &value);
+}
+
+void tvbo_h5_set_list(hid_t object, const char *name, size_t count, const double *values)
+{
+    set_attribute(object, name, H5T_NATIVE_DOUBLE, H5Screate_simple(1, &(hsize_t){count}, NULL),
+                  values);
+}
+
+static hid_t create_dataset(hid_t group, const char *name, const char *long_name, hid_t type,
+                            const tvbo_h5_shape *shape, int integer_fill, const void *values)
+{
+    hsize_t lengths[3] = {0};
+    for (int axis = 0; axis < shape->rank; axis++)
+        lengths[axis] = shape->axes[axis].length;
+    const hid_t space =
+        shape->rank ? H5Screate_simple(shape->rank, lengths, NULL) : H5Screate(H5S_SCALAR);
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+    H5Pset_obj_track_times(creation, false);
+    if (!values) {
+        const double fill = H5Tget_class(type) == H5T_FLOAT ? NAN : (double)integer_fill;
+        H5Pset_fill_time(creation, H5D_FILL_TIME_ALLOC);
+        H5Pset_fill_value(creation, H5T_NATIVE_DOUBLE, &fill);
+    }
+    const hid_t dataset = H5Dcreate2(group, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+    if (values)
+        H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+    tvbo_h5_set_text(dataset, "long_name", long_name);
+    H5Pclose(creation);
+    H5Sclose(space);
+    return dataset;
+}
+
+void tvbo_h5_dataset(hid_t group, const char *name, const char *long_name, hid_t type,
+                     const tvbo_h5_shape *shape, int integer_fill, const void *values)
+{
+    const hid_t dataset = create_dataset(group, name, long_name, type, shape, integer_fill, values);
+    for (int axis = 0; axis < shape->rank; axis++)
+        H5DSattach_scale(dataset, shape->axes[axis].dataset, (unsigned)axis);
+    H5Dclose(dataset);
+}
+
+/* Some rows of a dataset, whole or in one column. */
+typedef struct slab {
+    hid_t in_file, in_memory;
+} slab;
+
+static slab select_rows(hid_t dataset, size_t first, size_t count, const size_t *column)
+{
+    const hid_t space = H5Dget_space(dataset);
+    hsize_t start[3] = {first, column ? *column : 0, 0}, lengths[3] = {0};
+    const int rank = H5Sget_simple_extent_dims(space, lengths, NULL);
+    lengths[0] = count;
+    if (column)
+        lengths[1] = 1;
+    if (rank > 0 && count > 0)
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, lengths, NULL);
+    const hsize_t values = (hsize_t)H5Sget_select_npoints(space);
+    return (slab){space, H5Screate_simple(1, &values, NULL)};
+}
+
+static void close_slab(slab s)
+{
+    H5Sclose(s.in_file);
+    H5Sclose(s.in_memory);
+}
+
+static void write_rows(hid_t dataset, hid_t type, size_t first, size_t count, const void *values)
+{
+    const slab s = select_rows(dataset, first, count, NULL);
+    H5Dwrite(dataset, type, s.in_memory, s.in_file, H5P_DEFAULT, values);
+    close_slab(s);
+}
+
+void tvbo_h5_write(hid_t group, const char *name, hid_t type, size_t first, size_t count,
+                   const void *values)
+{
+    const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
+    write_rows(dataset, type, first, count, values);
+    H5Dclose(dataset);
+}
+
+void tvbo_h5_read(hid_t group, const char *name, size_t first, size_t count, size_t column,
+                  double *values)
+{
+    const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
+    const slab s = select_rows(dataset, first, count, &column);
+    H5Dread(dataset, H5T_NATIVE_DOUBLE, s.in_memory, s.in_file, H5P_DEFAULT, values);
+    close_slab(s);
+    H5Dclose(dataset);
+}
+
+tvbo_h5_scale tvbo_h5_scale_create(hid_t group, const char *name, const char *long_name,
+                                   size_t length, const int64_t *values)
+{
+    const tvbo_h5_shape shape = {.rank = 1, .axes = {{.length = length}}};
+    const hid_t dataset =
+        create_dataset(group, name, long_name, H5T_NATIVE_INT64, &shape, -1, values);
+    int64_t counted[4096];
+    for (size_t first = 0; !values && first < length; first += TVBO_COUNT_OF(counted)) {
+        const size_t count = tvbo_min(TVBO_COUNT_OF(counted), length - first);
+        for (size_t i = 0; i < count; i++)
+            counted[i] = (int64_t)(first + i);
+        write_rows(dataset, H5T_NATIVE_INT64, first, count, counted);
+    }
+    H5DSset_scale(dataset, name);
+    return (tvbo_h5_scale){dataset, length};
+}

@@ -1,0 +1,54 @@
+/* HDF5 in the few shapes that result files use; private to this folder.
+ *
+ * No call here returns a status. The library reports its first failure to a handler, later calls on
+ * what failed do nothing, and tvbo_h5_check collects the outcome. */
+#pragma once
+
+#include "replication/fields.h"
+
+#include <hdf5.h>
+
+void tvbo_h5_start(void);
+
+/* Fails if any call has since the last check. */
+tvbo_status tvbo_h5_check(const char *path, tvbo_error *err);
+
+/* Creates a new file, or opens one for writing. */
+hid_t tvbo_h5_file(const char *path, bool create);
+
+hid_t tvbo_h5_group(hid_t parent, const char *name);
+hid_t tvbo_h5_number(tvbo_number type);
+hid_t tvbo_h5_text(void); /* variable-length UTF-8; do not close it */
+
+/* Attributes. */
+void tvbo_h5_set(hid_t object, const char *name, hid_t type, const void *value);
+void tvbo_h5_set_text(hid_t object, const char *name, const char *value);
+void tvbo_h5_set_list(hid_t object, const char *name, size_t count, const double *values);
+
+/* A dataset that names an axis; close it with H5Dclose. */
+typedef struct tvbo_h5_scale {
+    hid_t dataset;
+    size_t length;
+} tvbo_h5_scale;
+
+/* NULL `values` count from 0. */
+tvbo_h5_scale tvbo_h5_scale_create(hid_t group, const char *name, const char *long_name,
+                                   size_t length, const int64_t *values);
+
+typedef struct tvbo_h5_shape {
+    int rank;
+    tvbo_h5_scale axes[3];
+} tvbo_h5_shape;
+
+/* A contiguous dataset whose bytes are all written now, so that no later write changes the file's
+ * structure or needs more room. It holds `values` or, if that is NULL, NaN or `integer_fill`. */
+void tvbo_h5_dataset(hid_t group, const char *name, const char *long_name, hid_t type,
+                     const tvbo_h5_shape *shape, int integer_fill, const void *values);
+
+/* Rows along the first axis; a count of 0 stands for the whole dataset. */
+void tvbo_h5_write(hid_t group, const char *name, hid_t type, size_t first, size_t count,
+                   const void *values);
+
+/* As doubles: `count` rows of a vector, or of one column of a matrix. */
+void tvbo_h5_read(hid_t group, const char *name, size_t first, size_t count, size_t column,
+                  double *values);

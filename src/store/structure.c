@@ -1,0 +1,176 @@
+#include "store/structure.h"
+
+#include "base/version.h"
+#include "numerics/libraries.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FORMAT_VERSION = 1 };
+
+tvbo_cell_path tvbo_path_of_cell(size_t cell)
+{
+    tvbo_cell_path path;
+    snprintf(path.text, sizeof path.text, "/cells/%04zu", cell);
+    return path;
+}
+
+const char *tvbo_status_name(tvbo_scope scope)
+{
+    return scope == TVBO_PER_CELL ? "setup_status" : "status";
+}
+
+static void describe_file(hid_t file, const tvbo_contents *contents)
+{
+    unsigned major = 0, minor = 0, release = 0;
+    H5get_libversion(&major, &minor, &release);
+    char hdf5_version[48];
+    snprintf(hdf5_version, sizeof hdf5_version, "%u.%u.%u", major, minor, release);
+    tvbo_h5_set_text(file, "format", "tvbo_mc");
+    tvbo_h5_set(file, "format_version", H5T_NATIVE_INT, &(int){FORMAT_VERSION});
+    tvbo_h5_set(file, "complete", H5T_NATIVE_INT, &(int){0});
+    tvbo_h5_set_text(file, "program_version", TVBO_VERSION);
+    tvbo_h5_set_text(file, "job", contents->job->text);
+    tvbo_h5_set_text(file, "mpi_version", contents->mpi_version);
+    tvbo_h5_set_text(file, "hdf5_version", hdf5_version);
+    tvbo_h5_set_text(file, "gsl_version", tvbo_gsl_version());
+    tvbo_h5_set_text(file, "blas_version", tvbo_blas_version());
+    tvbo_h5_set_text(file, "blas_kernel", tvbo_blas_kernel());
+}
+
+static void describe_value(hid_t group, const char *name, const tvbo_value *value)
+{
+    if (value->option) {
+        tvbo_h5_set_text(group, name, value->option->name);
+    } else if (value->key->list) {
+        tvbo_h5_set_list(group, name, value->count, value->list);
+    } else if (value->key->type == TVBO_KEY_SEED) { /* as text: R and JSON have no such integers */
+        char digits[24];
+        snprintf(digits, sizeof digits, "%" PRIu64, value->seed);
+        tvbo_h5_set_text(group, name, digits);
+    } else if (value->key->type == TVBO_KEY_INTEGER) {
+        tvbo_h5_set(group, name, H5T_NATIVE_INT64, &(int64_t){(int64_t)value->number});
+    } else {
+        tvbo_h5_set(group, name, H5T_NATIVE_DOUBLE, &value->number);
+    }
+}
+
+static void describe_cell(hid_t group, const tvbo_job_cell *cell)
+{
+    tvbo_h5_set_text(group, "kernel_class", tvbo_class_name(tvbo_class_of(cell->cell.time)));
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
+        const tvbo_variant *part = cell->parts[kind];
+        const char *prefix = kind == TVBO_STUDY ? "" : tvbo_sections[kind].name;
+        if (*prefix)
+            tvbo_h5_set_text(group, prefix, part->section->name);
+        for (size_t i = 0; i < part->settings.count; i++) {
+            const tvbo_value *value = &part->settings.values[i];
+            char name[96];
+            snprintf(name, sizeof name, "%s%s%s", prefix, *prefix ? "_" : "", value->key->name);
+            if (value->key != &tvbo_key_run)
+                describe_value(group, name, value);
+        }
+    }
+}
+
+static void record_plan(hid_t group, const tvbo_plan *plan)
+{
+    const tvbo_h5_shape scalar = {0};
+    tvbo_h5_dataset(group, "engine_used", "engine that computed the posterior", tvbo_h5_text(),
+                    &scalar, 0, &tvbo_engine_of(&plan->engine)->option.name);
+    tvbo_h5_dataset(group, "jitter", "variance of the white noise added to the objective",
+                    H5T_NATIVE_DOUBLE, &scalar, 0, &plan->sampler.jitter);
+    tvbo_h5_dataset(group, "kernel_error", "largest error in a covariance that the engine uses",
+                    H5T_NATIVE_DOUBLE, &scalar, 0, &plan->engine.kernel_error);
+}
+
+typedef struct cell_builder {
+    hid_t group;
+    tvbo_layout layout;
+    const int64_t *steps;
+    tvbo_h5_scale replication, scales[TVBO_AXES];
+} cell_builder;
+
+/* Only the scales that some dataset uses are created. */
+static tvbo_h5_scale scale_of(cell_builder *b, tvbo_axis axis)
+{
+    static const char *const names[TVBO_AXES][2] = {
+        [TVBO_AXIS_STEP] = {"step", "step, from 1"},
+        [TVBO_AXIS_LAG] = {"lag", "lag, in steps"},
+        [TVBO_AXIS_CANDIDATE] = {"candidate", "candidate, from 0"},
+        [TVBO_AXIS_OTHER_CANDIDATE] = {"other_candidate", "second candidate of a pair, from 0"},
+        [TVBO_AXIS_COORDINATE] = {"axis", "coordinate, from 0"}};
+    if (b->scales[axis].length == 0)
+        b->scales[axis] =
+            tvbo_h5_scale_create(b->group, names[axis][0], names[axis][1], b->layout.extent[axis],
+                                 axis == TVBO_AXIS_STEP ? b->steps : NULL);
+    return b->scales[axis];
+}
+
+static void create_field(cell_builder *b, const tvbo_field *field, int integer_fill)
+{
+    tvbo_h5_shape shape = {0};
+    if (field->scope == TVBO_PER_REPLICATION)
+        shape.axes[shape.rank++] = b->replication;
+    for (size_t i = 0; i < 2 && field->axes[i] != TVBO_NO_AXIS; i++)
+        shape.axes[shape.rank++] = scale_of(b, field->axes[i]);
+    tvbo_h5_dataset(b->group, field->name, field->long_name, tvbo_h5_number(field->type), &shape,
+                    integer_fill, NULL);
+}
+
+static tvbo_status create_cell(hid_t file, const tvbo_contents *contents, size_t index,
+                               tvbo_error *err)
+{
+    const tvbo_job_cell *cell = &contents->job->cells[index];
+    cell_builder b = {.layout = tvbo_layout_of(&cell->cell, &contents->plans[index])};
+    TVBO_SCOPED_ARENA(scratch);
+    int64_t *steps = TVBO_NEW(&scratch, int64_t, b.layout.extent[TVBO_AXIS_STEP]);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    tvbo_recorded_steps(&cell->cell, steps);
+    b.steps = steps;
+
+    b.group = tvbo_h5_group(file, tvbo_path_of_cell(index).text);
+    describe_cell(b.group, cell);
+    record_plan(b.group, &contents->plans[index]);
+    b.replication = tvbo_h5_scale_create(b.group, "replication", "replication, from 0",
+                                         contents->job->replications, NULL);
+    for (tvbo_scope scope = TVBO_PER_REPLICATION; scope <= TVBO_PER_CELL; scope++)
+        create_field(&b,
+                     &(tvbo_field){tvbo_status_name(scope), "0 pending, 1 done, 2 failed", scope,
+                                   .type = TVBO_INT8},
+                     TVBO_ROW_PENDING);
+    for (size_t id = 0; id < TVBO_FIELDS; id++)
+        if (b.layout.row_bytes[id] > 0)
+            create_field(&b, &tvbo_fields[id], -1);
+
+    for (size_t axis = 0; axis < TVBO_AXES; axis++)
+        if (b.scales[axis].length > 0)
+            H5Dclose(b.scales[axis].dataset);
+    H5Dclose(b.replication.dataset);
+    H5Gclose(b.group);
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_structure_create(hid_t file, const tvbo_contents *contents, tvbo_error *err)
+{
+    describe_file(file, contents);
+    H5Gclose(tvbo_h5_group(file, "cells"));
+    for (size_t cell = 0; cell < contents->job->cell_count; cell++)
+        TVBO_TRY(create_cell(file, contents, cell, err));
+    return tvbo_summary_write(file, contents->job->cell_count, contents->labels, true, err);
+}
+
+double tvbo_structure_bytes(const tvbo_contents *contents)
+{
+    const tvbo_job *job = contents->job;
+    double bytes = 4e4 + (double)strlen(job->text);
+    for (size_t cell = 0; cell < job->cell_count; cell++) {
+        const tvbo_layout layout = tvbo_layout_of(&job->cells[cell].cell, &contents->plans[cell]);
+        const tvbo_rows own = {.layout = &layout, .scope = TVBO_PER_CELL, .count = 1};
+        const tvbo_rows each = {.layout = &layout, .scope = TVBO_PER_REPLICATION, .count = 1};
+        bytes += 2e4 + 2 * (double)tvbo_rows_bytes(&own) +
+                 (double)job->replications * (double)(tvbo_rows_bytes(&each) + sizeof(int64_t));
+    }
+    return bytes;
+}

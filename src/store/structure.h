@@ -1,0 +1,24 @@
+/* The groups, datasets and attributes of a result file; private to this folder. */
+#pragma once
+
+#include "store/h5.h"
+#include "store/store.h"
+
+typedef struct tvbo_cell_path {
+    char text[32];
+} tvbo_cell_path;
+
+tvbo_cell_path tvbo_path_of_cell(size_t cell);
+
+/* The dataset of flags for a scope's rows. */
+const char *tvbo_status_name(tvbo_scope scope);
+
+/* Fills an empty file. Failures of HDF5 are left to tvbo_h5_check. */
+tvbo_status tvbo_structure_create(hid_t file, const tvbo_contents *contents, tvbo_error *err);
+
+/* A little more than the size of the file. */
+double tvbo_structure_bytes(const tvbo_contents *contents);
+
+/* Creates /summary, or rewrites its numbers. */
+tvbo_status tvbo_summary_write(hid_t file, size_t cells, const tvbo_summary_row *rows, bool create,
+                               tvbo_error *err);

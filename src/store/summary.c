@@ -1,0 +1,69 @@
+#include "base/common.h"
+#include "store/structure.h"
+
+#include <string.h>
+
+typedef enum column_type { TEXT, INTEGER, REAL } column_type;
+
+#define AT(member) offsetof(tvbo_summary_row, member)
+
+static const struct {
+    const char *name, *long_name;
+    column_type type;
+    size_t offset;
+} columns[] = {
+    {"space", "name of the [space] section", TEXT, AT(space)},
+    {"time", "name of the [time] section", TEXT, AT(time)},
+    {"policy", "name of the [policy] section", TEXT, AT(policy)},
+    {"kernel_class", "class of the time kernel", TEXT, AT(kernel_class)},
+    {"acquisition", "acquisition function", TEXT, AT(acquisition)},
+    {"beta_rule", "rule for beta, if it has one", TEXT, AT(beta_rule)},
+    {"beta", "beta, if it is a number", REAL, AT(beta)},
+    {"sweep", "values of the other swept keys", TEXT, AT(sweep)},
+    {"engine_used", "engine that computed the posterior", TEXT, AT(engine_used)},
+    {"n", "steps", INTEGER, AT(n)},
+    {"delta", "time between steps", REAL, AT(delta)},
+    {"replications", "replications asked for", INTEGER, AT(replications)},
+    {"replications_done", "replications done", INTEGER, AT(done)},
+    {"replications_failed", "replications failed", INTEGER, AT(failed)},
+    {"mean_regret", "regret per step", REAL, AT(mean_regret.value)},
+    {"mean_regret_se", "standard error of mean_regret", REAL, AT(mean_regret.standard_error)},
+    {"late_regret", "regret per step in the second half", REAL, AT(late_regret.value)},
+    {"late_regret_se", "standard error of late_regret", REAL, AT(late_regret.standard_error)},
+    {"regret_floor", "least expected regret per step of any policy", REAL, AT(regret_floor)},
+    {"upper_bound", "mean upper bound on regret per step", REAL, AT(upper_bound)},
+    {"growth_exponent", "log2 of mean R(n) over mean R(n/2)", REAL, AT(growth_exponent.value)},
+    {"growth_exponent_se", "standard error of growth_exponent", REAL,
+     AT(growth_exponent.standard_error)},
+    {"prediction", "growth of regret by Theorem 5.1, where it applies", TEXT, AT(prediction)},
+};
+
+tvbo_status tvbo_summary_write(hid_t file, size_t cells, const tvbo_summary_row *rows, bool create,
+                               tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    unsigned char *values = tvbo_arena_allocate(&scratch, cells, sizeof(int64_t));
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    const hid_t types[] = {
+        [TEXT] = tvbo_h5_text(), [INTEGER] = H5T_NATIVE_INT64, [REAL] = H5T_NATIVE_DOUBLE};
+    const hid_t group =
+        create ? tvbo_h5_group(file, "summary") : H5Gopen2(file, "summary", H5P_DEFAULT);
+    tvbo_h5_shape shape = {.rank = 1};
+    if (create)
+        shape.axes[0] = tvbo_h5_scale_create(group, "cell", "cell, from 0", cells, NULL);
+
+    for (size_t c = 0; c < TVBO_COUNT_OF(columns); c++) {
+        const hid_t type = types[columns[c].type];
+        const size_t size = H5Tget_size(type);
+        for (size_t cell = 0; cell < cells; cell++)
+            memcpy(values + cell * size, (const char *)&rows[cell] + columns[c].offset, size);
+        if (create)
+            tvbo_h5_dataset(group, columns[c].name, columns[c].long_name, type, &shape, 0, values);
+        else if (columns[c].type != TEXT)
+            tvbo_h5_write(group, columns[c].name, type, 0, 0, values);
+    }
+    if (create)
+        H5Dclose(shape.axes[0].dataset);
+    H5Gclose(group);
+    return TVBO_OK;
+}

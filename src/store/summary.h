@@ -1,0 +1,20 @@
+/* One row of /summary. Regrets and bounds are per step, and NaN where they do not apply. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct tvbo_estimate {
+    double value, standard_error;
+} tvbo_estimate;
+
+typedef struct tvbo_summary_row {
+    const char *space, *time, *policy, *kernel_class, *acquisition, *beta_rule, *sweep,
+        *engine_used, *prediction;
+    int64_t n, replications;
+    double delta, beta;
+
+    int64_t done, failed;
+    tvbo_estimate mean_regret, late_regret, growth_exponent;
+    double regret_floor, upper_bound;
+} tvbo_summary_row;

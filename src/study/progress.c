@@ -1,0 +1,74 @@
+#include "study/progress.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+static const double SHORTEST_INTERVAL = 2, LONGEST_INTERVAL = 300;
+
+tvbo_progress tvbo_progress_start(FILE *log, size_t ranks, size_t replications,
+                                  double planned_seconds)
+{
+    const double now = tvbo_clock();
+    return (tvbo_progress){.log = log,
+                           .ranks = ranks,
+                           .replications = replications,
+                           .started = now,
+                           .next_report = now + SHORTEST_INTERVAL,
+                           .planned = planned_seconds};
+}
+
+void tvbo_progress_begin(tvbo_progress *progress, double now)
+{
+    progress->running++;
+    progress->start_sum += now - progress->started;
+}
+
+void tvbo_progress_end(tvbo_progress *progress, double since)
+{
+    progress->running--;
+    progress->start_sum -= since - progress->started;
+}
+
+void tvbo_progress_count(tvbo_progress *progress, size_t replications, double planned, double spent)
+{
+    progress->finished += replications;
+    progress->planned_finished += planned;
+    progress->spent += spent;
+}
+
+double tvbo_progress_seconds_left(const tvbo_progress *progress, double now)
+{
+    const double pace = progress->finished > 0 ? progress->spent / progress->planned_finished : 1;
+    const double under_way = progress->running * (now - progress->started) - progress->start_sum;
+    const double left = pace * (progress->planned - progress->planned_finished) - under_way;
+    return left / fmax(1, fmin((double)progress->ranks,
+                               (double)(progress->replications - progress->finished)));
+}
+
+tvbo_duration tvbo_duration_of(double seconds)
+{
+    tvbo_duration duration;
+    const long long whole = llround(seconds);
+    if (whole < 60)
+        snprintf(duration.text, sizeof duration.text, "%.*f s", seconds < 10, seconds);
+    else if (whole < 3600)
+        snprintf(duration.text, sizeof duration.text, "%lld min %02lld s", whole / 60, whole % 60);
+    else
+        snprintf(duration.text, sizeof duration.text, "%lld h %02lld min", whole / 3600,
+                 whole / 60 % 60);
+    return duration;
+}
+
+void tvbo_progress_report(tvbo_progress *progress)
+{
+    const double now = tvbo_clock(), elapsed = now - progress->started;
+    if (!progress->log || now < progress->next_report)
+        return;
+    progress->next_report = now + fmin(LONGEST_INTERVAL, fmax(SHORTEST_INTERVAL, elapsed / 4));
+    const double left = tvbo_progress_seconds_left(progress, now);
+    fprintf(progress->log, "%3.0f%% of the work, %zu of %zu replications, %s so far%s%s%s\n",
+            floor(100 * progress->planned_finished / progress->planned), progress->finished,
+            progress->replications, tvbo_duration_of(elapsed).text, left > 0 ? ", about " : "",
+            left > 0 ? tvbo_duration_of(left).text : "", left > 0 ? " left" : "");
+}
