@@ -1,0 +1,61 @@
+"""Runs the built program as a user would. `make` sets the environment."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+import h5py
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ["TVBO_MC"]
+BUILD = Path(os.environ["TVBO_BUILD"])
+
+
+def job_text(**sections: Mapping[str, object]) -> str:
+    """A job file from keyword arguments; time_fast={...} gives [time fast]."""
+    lines = []
+    for title, keys in sections.items():
+        lines.append(f"[{title.replace('_', ' ', 1)}]")
+        lines += [f"{key} = {value}" for key, value in keys.items()]
+    return "\n".join(lines) + "\n"
+
+
+def command(*arguments: object, ranks: int | None = None) -> list[str]:
+    launcher = ["mpirun", "--oversubscribe", "-np", str(ranks)] if ranks else []
+    return [*launcher, PROGRAM, *map(str, arguments)]
+
+
+def launch(
+    folder: Path,
+    *arguments: object,
+    ranks: int | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command(*arguments, ranks=ranks),
+        cwd=folder,
+        env={**os.environ, **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=1800,
+        check=False,
+    )
+
+
+def study(folder: Path, job: str | Path, *options: object, ranks: int | None = None) -> h5py.File:
+    """Runs a job's text or file, which must succeed, and opens its result."""
+    if isinstance(job, str):
+        (folder / "job.cfg").write_text(job, encoding="utf-8")
+        job = folder / "job.cfg"
+    output = folder / f"result{len(list(folder.glob('result*.h5')))}.h5"
+    done = launch(folder, job, "--quiet", "-o", output, *options, ranks=ranks)
+    if done.returncode != 0:
+        raise RuntimeError(f"exit status {done.returncode}: {done.stderr}")
+    return h5py.File(output, "r")
+
+
+def cells(results: h5py.File) -> list[h5py.Group]:
+    return list(results["cells"].values())
