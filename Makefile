@@ -99,8 +99,7 @@ bench accuracy:
 	$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
 
 sanitize:
-	@ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
-		$(MAKE) --no-print-directory test BUILD=build/sanitize PROGRAM=build/sanitize/tvbo_mc \
+	@$(MAKE) --no-print-directory test BUILD=build/sanitize PROGRAM=build/sanitize/tvbo_mc \
 		CFLAGS='-O2 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all' \
 		ARGS='-m "not long" $(ARGS)'
 

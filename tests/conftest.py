@@ -1,0 +1,15 @@
+import os
+
+import pytest
+
+# Open MPI leaks by design, from modules that it has unloaded by the time of the report.
+# test_unit.py and test_leaks.py turn the check back on.
+SANITIZER_OPTIONS = "verify_asan_link_order=0:allocator_may_return_null=1:detect_leaks=0"
+os.environ["ASAN_OPTIONS"] = SANITIZER_OPTIONS
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    failed = len(stats.get("failed", [])) + len(stats.get("error", []))
+    print(f"{len(stats.get('passed', []))} passed, {failed} failed")

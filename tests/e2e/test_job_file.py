@@ -1,0 +1,195 @@
+"""Job files as people write them, rightly and wrongly."""
+
+import pytest
+
+from support.runner import cells, job_text, launch, study
+
+CLEAN = """\
+[study]
+n = 20
+delta = 0.25, 0.5
+replications = 2
+
+[space]
+points = 10
+
+[time slow]
+kernel = matern
+nu = 1.5
+lengthscale = 2
+"""
+
+
+def described(results):
+    return [(dict(cell.attrs), cell["cumulative_regret"][:].tolist()) for cell in cells(results)]
+
+
+def attribute(results, *names):
+    return [tuple(cell.attrs.get(name) for name in names) for cell in cells(results)]
+
+
+SAME_AS_CLEAN = {
+    "byte order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.rstrip(),
+    "indentation": CLEAN.replace("\n", " \n\t  ").replace(" = ", "\t=  "),
+    "comments": CLEAN.replace("20", "20#Δ").replace("]", "] ; é").replace("0.5", "0.5 ; 1, 2"),
+    "a long line": "# " + "x" * 100_000 + " seed = 5\n" + CLEAN,
+    "letter case": CLEAN.upper().replace("SLOW", "slow"),
+    "quotes": CLEAN.replace("matern", '"matern"').replace("0.25, 0.5", "'0.25, 0.5'"),
+    "a quoted name": CLEAN.replace("slow", '"slow"'),
+    "trailing commas": CLEAN.replace("0.5", "0.5,").replace("20", "20 ,"),
+    "no space in a clear sweep": CLEAN.replace("0.25, 0.5", "0.25,0.5"),
+    "other spellings": CLEAN.replace("20", "2e1").replace("1.5", "3/2").replace("0.25", "+.25"),
+    "a section that does not run": CLEAN + "[time spare]\nkernel = constant\nrun = no\n",
+}
+
+
+@pytest.mark.parametrize("text", SAME_AS_CLEAN.values(), ids=SAME_AS_CLEAN)
+def test_typed_forms_give_the_same_numbers(tmp_path, text):
+    assert described(study(tmp_path, text)) == described(study(tmp_path, CLEAN))
+
+
+def changed(old, new):
+    assert old in CLEAN
+    return CLEAN.replace(old, new, 1)
+
+
+MISTAKES = [
+    (changed("delta", "detla"), "job.cfg:3: detla: not a key of [study]; the nearest is `delta`"),
+    (changed("points", "seed"), "job.cfg:7: seed: not a key of [space]; it belongs in [study]"),
+    (changed("[space]", "[spaec]"), "job.cfg:6: [spaec]: expected study, space, time or policy"),
+    (changed("[space]", "[space"), "job.cfg:6: expected `]`"),
+    (changed("[study]\n", ""), "job.cfg:1: n: expected a section"),
+    (changed("n = 20", "n: 20"), "job.cfg:2: expected `key = value`"),
+    (changed("n = 20", "n ="), "job.cfg:2: n: expected a value"),
+    (changed("n = 20", "n = 0"), "job.cfg:2: n: expected a whole number from 1 to 10000000"),
+    (changed("n = 20", "n = 2.5"), "job.cfg:2: n: expected a whole number"),
+    (changed("n = 20", "n = 20 steps"), "job.cfg:2: n: expected a whole number"),
+    (changed("n = 20", "n = 10,000"), "job.cfg:2: n: a comma in `10,000` could be part of one"),
+    (changed("n = 20", "n = 10.000"), "job.cfg:2: n: the point in `10.000` could mark thousands"),
+    (changed("n = 20", "n = 20\nN = 30"), "job.cfg:3: n: already set on line 2"),
+    (changed("n = 20", "n = 20\nhorizon = 3"), "job.cfg:2: n: expected this or `horizon`"),
+    (changed("n = 20", "horizon = 0.01"), "job.cfg:2: horizon: expected from 1 to"),
+    (changed("n = 20", ""), "job.cfg:1: [study]: expected `n`"),
+    (changed("n = 20", "n = 9\nseed = 18446744073709551616"), "job.cfg:3: seed: expected a whole"),
+    (changed("0.25, 0.5", "0,25"), "job.cfg:3: delta: a comma in"),
+    (changed("0.25, 0.5", "0,25, 0,5"), "job.cfg:3: delta: a comma in"),
+    (changed("0.25, 0.5", "0.25; 0.5"), "job.cfg:3: delta: separate values with commas"),
+    (changed("0.25, 0.5", "0.5, 1/2"), "job.cfg:3: delta: values 1 and 2 of the sweep are the"),
+    (changed("0.25, 0.5", "0.25, , 0.5"), "job.cfg:3: delta: expected a number"),
+    (changed("0.25, 0.5", "nan"), "job.cfg:3: delta: expected a number from 1e-30 to 1e+30"),
+    (changed("0.25, 0.5", "1/0"), "job.cfg:3: delta: expected a number"),
+    (changed("ions = 2", "ions = 2, 3"), "job.cfg:4: replications: expected one value"),
+    (changed("points", "dimension = 2\npoints"), "job.cfg:8: points: a grid in dimension 2 needs"),
+    (changed("points = 10", "dimension = 3"), "job.cfg:7: dimension: above dimension 2"),
+    (changed("points = 10", "lengthscales = 1, 2"), "job.cfg:7: lengthscales: expected 1 values"),
+    (changed("matern", "matérn"), "job.cfg:10: kernel: expected rbf, matern, rational_quadratic"),
+    (changed("matern", "rbf"), "job.cfg:11: nu: not used with kernel = rbf"),
+    (changed("nu = 1.5", ""), "job.cfg:9: [time slow]: `nu` is missing; expected a number"),
+    (changed("nu = 1.5", "nu = 1\nrun = no"), "every [time] section says no"),
+    (CLEAN + "[TIME slow]", "job.cfg:13: [TIME]: this section is on line 9 too"),
+    (CLEAN + "[time b]\nkernel = markov\nepsilon = 0.1", "job.cfg:3: delta: expected one value"),
+    (CLEAN + "[time b]\nkernel=cosines\nfrequencies=1\nweights=0", "job.cfg:16: weights: expected"),
+    (CLEAN + "[policy]\nbeta = 2\nc1 = 1", "job.cfg:15: c1: not used with acquisition = ucb, beta"),
+    (CLEAN + "[policy]\nbeta = -1", "job.cfg:14: beta: expected a number from 0 to 1e+30, theory"),
+    (CLEAN + "[policy]\nfailure_probability = 1", "expected a number above 0 and below 1"),
+    (changed("n = 20", "include = gone.cfg"), "job.cfg:2: include: cannot read gone.cfg"),
+    (changed("n = 20", "include = ./job.cfg"), "job.cfg:2: include: ./job.cfg includes itself"),
+    (changed("n = 20", "n = 20\noutput = run#1.h5"), "job.cfg:3: output: quote a path"),
+    (changed("slow", "lent\udce9"), "job.cfg:9: expected UTF-8"),
+    (CLEAN.encode("utf-16").decode("utf-8", "surrogateescape"), "job.cfg is binary or UTF-16"),
+    ("", "job.cfg: [study]: expected `n`"),
+]
+
+
+def refusal(folder, *arguments, ranks=None):
+    done = launch(folder, *arguments, ranks=ranks)
+    assert done.returncode == 2, done.stderr
+    assert not done.stdout
+    assert not list(folder.glob("*.h5*"))
+    return done.stderr
+
+
+@pytest.mark.parametrize(("text", "message"), MISTAKES, ids=[m for _, m in MISTAKES])
+def test_mistakes_get_one_line_with_place_and_cause(tmp_path, text, message):
+    (tmp_path / "job.cfg").write_bytes(text.encode("utf-8", "surrogateescape"))
+    (line,) = refusal(tmp_path, "job.cfg").splitlines()
+    assert message in line
+
+
+def numbers(count):
+    return ", ".join(str(i + 1) for i in range(count))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--set", "n=5"], "--set: expected SECTION.KEY=VALUE"),
+        (["--set", "study.n=x"], "--set: n: expected a whole number"),
+        (["--set", "time.fast.nu=1"], "--set: the job has no section [time fast]"),
+        (["--set", f"study.n={numbers(400)}", "--set", f"time.nu={numbers(400)}"], "320000 cells"),
+        (["--set", "study.trace=full", "--set", "space.points=20000"], "the limit is 1.07 GB"),
+        (
+            ["--set", "study.replications=1e8", "--set", "study.n=1e5", "--set=study.record=all"],
+            "GB free",
+        ),
+        (["--frobnicate"], "unknown option --frobnicate"),
+        (["-o"], "-o needs a value"),
+        (["-o", "nowhere/result.h5"], "cannot write nowhere/result.h5"),
+        (["other.cfg"], "expected one job file, not 2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_options_and_limits(tmp_path, options, message):
+    (tmp_path / "job.cfg").write_text(CLEAN)
+    assert message in refusal(tmp_path, "job.cfg", *options)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (changed("n = 20", "n = 0"), "job.cfg:2: n:"),
+        (
+            job_text(study={"n": "9, 1e5", "engine": "dense"}, time={"kernel": "constant"}),
+            "job.cfg:3: engine: cell 1 (time default, n = 100000, delta = 1): the dense engine",
+        ),
+        (
+            job_text(
+                study={"n": 1e6, "noise_variance": 0, "engine": "recursive"},
+                time={"kernel": "matern", "nu": 2.5, "lengthscale": 1e6},
+            ),
+            "the recursive engine cannot hold its accuracy",
+        ),
+    ],
+    ids=["bad value", "too long for dense", "too little noise for recursive"],
+)
+def test_a_refusal_is_printed_once_under_mpirun(tmp_path, text, message):
+    (tmp_path / "job.cfg").write_text(text)
+    assert refusal(tmp_path, "job.cfg", ranks=3).count(message) == 1
+
+
+def test_sweeps_multiply_only_the_cells_that_use_them(tmp_path):
+    job = job_text(
+        study={"horizon": 6, "delta": "1, 1/3", "replications": 1},
+        time={"kernel": "constant"},
+        policy={"acquisition": "ucb, random", "beta": "2, log", "c1": "1, 3", "c2": 1},
+    )
+    results = study(tmp_path, job)
+    policies = [(2, None), ("log", 1), ("log", 3), (None, None)]
+    expected = [(*policy, n) for policy in policies for n in (6, 18)]
+    assert attribute(results, "policy_beta", "policy_c1", "n") == expected
+    assert results["summary/sweep"].asstr()[4] == "policy.c1=3"
+
+
+def test_includes_come_first_and_set_comes_last(tmp_path):
+    (tmp_path / "my pièces").mkdir()
+    (tmp_path / "my pièces/base.cfg").write_text(CLEAN)
+    (tmp_path / "my pièces/more.cfg").write_text("[study]\ninclude = base.cfg\nseed = 7\ndelta = 1")
+    job = "[time slow]\nnu = 2.5\n[study]\nhorizon = 5\ninclude = 'my pièces/more.cfg'\nseed = 8"
+    options = ["--set", "time.slow.lengthscale=3, 4", "--set", "policy.beta=2"]
+    results = study(tmp_path, job, *options)
+    names = ["n", "seed", "space_points", "time_nu", "policy_beta", "time_lengthscale"]
+    assert attribute(results, *names) == [(5, "8", 10, 2.5, 2, 3), (5, "8", 10, 2.5, 2, 4)]
+    assert described(study(tmp_path, results.attrs["job"], ranks=2)) == described(results)

@@ -1,0 +1,32 @@
+/* cmocka, and what the unit tests share. */
+#pragma once
+
+#include "job/job.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define UNIT_TEST(name) static void name(void **state __attribute__((unused)))
+
+#define assert_near(value, expected, tolerance)                                                    \
+    check_near(value, expected, tolerance, #value, __FILE__, __LINE__)
+
+/* The call may use `err`. */
+#define assert_ok(call) check_ok(call, &err, __FILE__, __LINE__)
+
+extern tvbo_error err;
+extern tvbo_arena arena; /* released after each group of tests */
+
+void check_near(double value, double expected, double tolerance, const char *text, const char *file,
+                int line);
+void check_ok(tvbo_status status, const tvbo_error *error, const char *file, int line);
+
+int set_up(void **state);
+int tear_down(void **state);
+
+/* The settings of a [space] or [time] section with these lines. */
+const tvbo_settings *space_settings(const char *lines);
+const tvbo_settings *time_settings(const char *lines);

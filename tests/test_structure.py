@@ -1,0 +1,45 @@
+"""The rules of docs/architecture.md."""
+
+import os
+import re
+import subprocess
+
+from support.runner import PROGRAM, ROOT
+
+LAYERS = [
+    ["base"],
+    ["numerics"],
+    ["space", "time"],
+    ["engine", "objective"],
+    ["policy"],
+    ["replication"],
+    ["job"],
+    ["store", "parallel"],
+    ["study"],
+    ["cli"],
+]
+LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
+
+
+def test_includes_point_one_way():
+    for path in ROOT.glob("src/*/*.[ch]"):
+        own = path.parent.name
+        for folder in re.findall(r'#include "(\w+)/', path.read_text()):
+            assert folder == own or LEVEL[folder] < LEVEL[own], f"{path} includes {folder}"
+
+
+def test_mpi_and_hdf5_enter_in_one_place():
+    def users(header):
+        return [p for p in ROOT.glob("src/*/*.[ch]") if f"#include <{header}>" in p.read_text()]
+
+    assert users("mpi.h") == [ROOT / "src/parallel/world.c"]
+    assert users("hdf5.h") == [ROOT / "src/store/h5.h"]
+
+
+def test_blas_is_openblas_and_not_gsls_own():
+    environment = {**os.environ, "LD_DEBUG": "bindings", "LD_BIND_NOW": "1"}
+    log = subprocess.run(
+        [PROGRAM, "--version"], env=environment, capture_output=True, text=True, check=True
+    ).stderr
+    (provider,) = re.findall(r"file \S*tvbo_mc \[0\] to (\S+) .*`cblas_dgemm'", log)
+    assert "openblas" in provider

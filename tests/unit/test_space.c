@@ -1,0 +1,81 @@
+#include "base/common.h"
+#include "space/maximum.h"
+#include "support/check.h"
+
+static tvbo_space space_of(const char *lines)
+{
+    tvbo_space space;
+    assert_ok(tvbo_space_create(&arena, space_settings(lines), &space, &err));
+    return space;
+}
+
+UNIT_TEST(a_grid_has_both_ends_and_its_last_axis_runs_fastest)
+{
+    const tvbo_space space = space_of("dimension = 2\npoints = 9");
+    const double expected[] = {0, 0, 0, .5, 0, 1, .5, 0, .5, .5, .5, 1, 1, 0, 1, .5, 1, 1};
+    assert_memory_equal(space.points, expected, sizeof expected);
+}
+
+static double largest_error(const tvbo_space *space, size_t m)
+{
+    double *row = tvbo_doubles(&arena, space->count), largest = 0;
+    for (size_t x = 0; x < space->count; x += 7) {
+        space->covariances(space, x, row);
+        for (size_t y = 0; y < space->count; y++) {
+            for (size_t a = 0; a < m; a++)
+                row[y] -=
+                    space->features[a * space->count + x] * space->features[a * space->count + y];
+            largest = fmax(largest, fabs(row[y]));
+        }
+    }
+    return largest;
+}
+
+UNIT_TEST(features_give_the_covariance_to_the_stated_error)
+{
+    const char *const spaces[] = {
+        "",
+        "points = 1",
+        "lengthscale = 1e-3",
+        "lengthscale = 1e3",
+        "dimension = 2\npoints = 900\nlengthscales = 0.2, 0.5",
+        "dimension = 5\npoints = 300\nkernel = matern\nnu = 2.5",
+        "dimension = 50\npoints = 70\nkernel = rational_quadratic\nalpha = 2"};
+    for (size_t i = 0; i < TVBO_COUNT_OF(spaces); i++) {
+        const tvbo_space space = space_of(spaces[i]);
+        assert_near(largest_error(&space, space.rank), 0, 1.1e-13);
+        assert_near(largest_error(&space, tvbo_space_features_for(&space, 1e-6)), 0, 1e-6);
+    }
+}
+
+UNIT_TEST(a_smooth_kernel_needs_few_features)
+{
+    const tvbo_space space = space_of("points = 100000");
+    assert_in_range(tvbo_space_features_for(&space, 1e-10), 16, 18);
+}
+
+static double expected_maximum(const char *lines)
+{
+    const tvbo_space space = space_of(lines);
+    double maximum = NAN;
+    assert_ok(tvbo_expected_maximum(&space, (tvbo_poll){0}, &maximum, &err));
+    return maximum;
+}
+
+UNIT_TEST(the_expected_maximum_matches_closed_forms)
+{
+    assert_near(expected_maximum("points = 1"), 0, 0);
+    assert_near(expected_maximum("points = 2\nlengthscale = 1"), sqrt((1 - exp(-0.5)) / M_PI),
+                0.003);
+    assert_near(expected_maximum("points = 3\nlengthscale = 1e-3"), 1.5 / sqrt(M_PI), 0.005);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_grid_has_both_ends_and_its_last_axis_runs_fastest),
+        cmocka_unit_test(features_give_the_covariance_to_the_stated_error),
+        cmocka_unit_test(a_smooth_kernel_needs_few_features),
+        cmocka_unit_test(the_expected_maximum_matches_closed_forms)};
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

@@ -1,0 +1,77 @@
+#include "base/common.h"
+#include "study/progress.h"
+#include "study/schedule.h"
+#include "support/check.h"
+
+UNIT_TEST(recorded_steps_rise_and_hold_the_middle_and_the_end)
+{
+    const size_t lengths[] = {1, 2, 3, 513, 1001, 10000, 10000000}, records[] = {1, 2, 7, 512};
+    int64_t steps[600];
+    for (size_t i = 0; i < TVBO_COUNT_OF(lengths); i++)
+        for (size_t j = 0; j < TVBO_COUNT_OF(records); j++) {
+            const size_t n = lengths[i], record = records[j];
+            const size_t count = tvbo_recorded_steps(&(tvbo_cell){.n = n, .record = record}, steps);
+            assert_in_range(count, tvbo_min(n, record) / 2, record + 4);
+            assert_int_equal(steps[0], 1);
+            assert_int_equal(steps[count - 1], n);
+            bool middle = n < 4;
+            for (size_t k = 1; k < count; k++) {
+                assert_true(steps[k] > steps[k - 1]);
+                middle |= steps[k] == (int64_t)(n / 2);
+            }
+            assert_true(middle);
+        }
+}
+
+UNIT_TEST(tasks_cover_each_replication_once_with_the_costliest_cells_first)
+{
+    tvbo_job job;
+    assert_ok(tvbo_job_parse(&arena,
+                             "[study]\nn = 4, 5, 6\nreplications = 5000\n[time]\nkernel = constant",
+                             &job, &err));
+    const tvbo_plan plans[] = {{.seconds = 1e-2}, {.seconds = 3}, {.seconds = 1e-4}};
+    tvbo_schedule schedule;
+    assert_ok(tvbo_schedule_create(&arena, &job, plans, 4, &schedule, &err));
+    size_t covered[3] = {0}, set_ups[3] = {0}, largest[3] = {0};
+    tvbo_message task = {0};
+    for (double cost = INFINITY; tvbo_schedule_next(&schedule, &task);
+         cost = plans[task.cell].seconds) {
+        assert_true(plans[task.cell].seconds <= cost);
+        if (task.kind == TVBO_TASK_SET_UP) {
+            set_ups[task.cell]++;
+            continue;
+        }
+        assert_int_equal(task.first, covered[task.cell]);
+        covered[task.cell] += task.count;
+        largest[task.cell] = tvbo_max(largest[task.cell], task.count);
+    }
+    for (size_t cell = 0; cell < 3; cell++) {
+        assert_int_equal(covered[cell], 5000);
+        assert_int_equal(set_ups[cell], 1);
+    }
+    assert_int_equal(largest[1], 1);
+    assert_true(largest[2] > 100);
+    assert_int_equal(task.count, 1);
+}
+
+UNIT_TEST(the_time_left_follows_the_measured_pace)
+{
+    tvbo_progress progress = tvbo_progress_start(NULL, 2, 100, 100);
+    const double start = progress.started;
+    assert_near(tvbo_progress_seconds_left(&progress, start), 50, 1e-6);
+    tvbo_progress_count(&progress, 20, 20, 60);
+    tvbo_progress_begin(&progress, start + 30);
+    tvbo_progress_begin(&progress, start + 30);
+    assert_near(tvbo_progress_seconds_left(&progress, start + 31), 80 * 3 / 2.0 - 1, 1e-6);
+    assert_string_equal(tvbo_duration_of(119).text, "1 min 59 s");
+    assert_string_equal(tvbo_duration_of(7800).text, "2 h 10 min");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(recorded_steps_rise_and_hold_the_middle_and_the_end),
+        cmocka_unit_test(tasks_cover_each_replication_once_with_the_costliest_cells_first),
+        cmocka_unit_test(the_time_left_follows_the_measured_pace)};
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

@@ -1,0 +1,17 @@
+"""Runs the cmocka programs, so that one command reports every test."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.runner import BUILD
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in Path(__file__).parent.glob("*.c")))
+def test_unit(name):
+    options = os.environ["ASAN_OPTIONS"] + ":detect_leaks=1"
+    subprocess.run(
+        [BUILD / "tests/unit" / name], env={**os.environ, "ASAN_OPTIONS": options}, check=True
+    )
