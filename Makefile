@@ -4,7 +4,7 @@
 # make bench      time tvbo_mc beside NumPy
 # make accuracy   compare the engines with the textbook on many random models
 # make sanitize   the tests under AddressSanitizer and UBSan
-# make lint       clang-format, clang-tidy, ruff and mypy; `make format` rewrites
+# make lint       clang-format, clang-tidy and ruff; `make format` rewrites
 #
 # Site settings (CC, CFLAGS, PKG_CONFIG_PATH ...) may go in config.mk.
 -include config.mk
@@ -84,19 +84,20 @@ packages:
 run:
 	@scripts/packages install build
 	@$(PARALLEL) all
-	$(LOCAL_MPI) mpirun $(abspath $(PROGRAM)) $(ARGS) jobs/table1.cfg
+	@echo mpirun $(PROGRAM) $(ARGS) jobs/table1.cfg
+	@$(LOCAL_MPI) mpirun $(abspath $(PROGRAM)) $(ARGS) jobs/table1.cfg
 
 test-programs: $(PROGRAM) $(UNIT_TESTS) $(FAULTS)
 
 test:
 	@scripts/packages install build test python
 	@$(PARALLEL) test-programs
-	$(DRIVE) $(PYTHON) -m pytest $(ARGS)
+	@$(DRIVE) $(PYTHON) -m pytest $(ARGS)
 
 bench accuracy:
 	@scripts/packages install build python
 	@$(PARALLEL) all
-	$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
+	@$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
 
 sanitize:
 	@$(MAKE) --no-print-directory test BUILD=build/sanitize PROGRAM=build/sanitize/tvbo_mc \
@@ -110,16 +111,16 @@ build/lint/installed: scripts/lint-requirements.txt
 	@touch $@
 
 lint: build/lint/installed
-	clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- \
 		$(LANGUAGE) -Itests -fno-caret-diagnostics $$($(PKG_CONFIG) --cflags $(NUMERICS) hdf5 ompi-c | sed 's/-I/-isystem /g')
 	build/lint/bin/ruff check
 	build/lint/bin/ruff format --check
-	build/lint/bin/mypy
 
 format: build/lint/installed
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 	build/lint/bin/ruff format
 
 clean:

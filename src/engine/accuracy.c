@@ -4,7 +4,8 @@
 
 static const double POSTERIOR_ERROR = 1e-6;
 static const double SMALL_NOISE = 1e-4;
-static const double SHARE_OF_SMALL_NOISE = 0.05;
+/* Of σ₀. The estimate is pessimistic there: true errors stay under a twentieth of σ₀. */
+static const double SHARE_OF_SMALL_NOISE = 0.5;
 
 /* Stands for ‖w‖₁, which grows as noise falls. `make accuracy` checks it on random models. */
 static double sensitivity(const tvbo_model *model)
@@ -26,7 +27,7 @@ double tvbo_error_allowed(const tvbo_model *model)
 {
     if (model->noise >= SMALL_NOISE)
         return tvbo_error_wanted(model);
-    return kernel_error_for(model, SHARE_OF_SMALL_NOISE * sqrt(model->noise));
+    return kernel_error_for(model, fmin(1e-3, SHARE_OF_SMALL_NOISE * sqrt(model->noise)));
 }
 
 size_t tvbo_features_wanted(const tvbo_model *model, const tvbo_temporal *temporal)

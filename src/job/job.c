@@ -117,7 +117,7 @@ static tvbo_status resolve(tvbo_arena *arena, tvbo_document *document, const cha
     fill_cells(variants, job);
     for (size_t i = 0; i < job->cell_count; i++)
         TVBO_TRY(check_cell(&job->cells[i], err));
-    const tvbo_variant *study = variants[TVBO_STUDY].first;
+    const tvbo_variant *study = job->cells[0].parts[TVBO_STUDY];
     job->replications = tvbo_settings_size(&study->settings, &tvbo_key_replications);
     TVBO_TRY(read_output(arena, study->section, job, err));
     return tvbo_document_print(arena, document, &job->text, err);

@@ -31,13 +31,13 @@ static tvbo_status reserve(factoring *f, size_t features, tvbo_error *err)
             "on their product is %d; use fewer points or a smoother kernel",
             space->count, space->rank, MOST_VALUES);
     f->capacity = tvbo_min(2 * features, tvbo_min(space->count, MOST_VALUES / space->count));
-    TVBO_SCOPED_ARENA(previous);
-    previous = *f->storage;
-    *f->storage = (tvbo_arena){0};
-    double *larger = tvbo_doubles(f->storage, f->capacity * space->count);
-    TVBO_TRY(tvbo_arena_check(f->storage, err));
+    tvbo_arena next = {0};
+    double *larger = tvbo_doubles(&next, f->capacity * space->count);
+    TVBO_TRY(tvbo_arena_check(&next, err));
     if (space->rank > 0)
         memcpy(larger, space->features, space->rank * space->count * sizeof *larger);
+    tvbo_arena_release(f->storage);
+    *f->storage = next;
     space->features = larger;
     return TVBO_OK;
 }

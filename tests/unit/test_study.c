@@ -34,9 +34,10 @@ UNIT_TEST(tasks_cover_each_replication_once_with_the_costliest_cells_first)
     assert_ok(tvbo_schedule_create(&arena, &job, plans, 4, &schedule, &err));
     size_t covered[3] = {0}, set_ups[3] = {0}, largest[3] = {0};
     tvbo_message task = {0};
-    for (double cost = INFINITY; tvbo_schedule_next(&schedule, &task);
-         cost = plans[task.cell].seconds) {
+    double cost = INFINITY;
+    while (tvbo_schedule_next(&schedule, &task)) {
         assert_true(plans[task.cell].seconds <= cost);
+        cost = plans[task.cell].seconds;
         if (task.kind == TVBO_TASK_SET_UP) {
             set_ups[task.cell]++;
             continue;
