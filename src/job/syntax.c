@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char BLANKS[] = " \t";
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF", NO_BREAK_SPACE[] = "\xC2\xA0";
 
 char *tvbo_trim(char *text)
 {
@@ -156,6 +156,8 @@ tvbo_status tvbo_parse_text(tvbo_arena *arena, char *text, const char *source,
 {
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
+    for (char *pasted = text; (pasted = strstr(pasted, NO_BREAK_SPACE));)
+        memset(pasted, ' ', strlen(NO_BREAK_SPACE));
     tvbo_section *section = NULL;
     for (tvbo_place place = {source, 1}; *text; place.line++) {
         char *line = text, *end = text + strcspn(text, "\r\n");

@@ -34,6 +34,7 @@ SAME_AS_CLEAN = {
     "CR": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.rstrip(),
     "indentation": CLEAN.replace("\n", " \n\t  ").replace(" = ", "\t=  "),
+    "no-break spaces": CLEAN.replace(" ", "\u00a0"),
     "comments": CLEAN.replace("20", "20#Δ").replace("]", "] ; é").replace("0.5", "0.5 ; 1, 2"),
     "a long line": "# " + "x" * 100_000 + " seed = 5\n" + CLEAN,
     "letter case": CLEAN.upper().replace("SLOW", "slow"),
