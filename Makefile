@@ -13,6 +13,8 @@ BUILD ?= build/release
 PROGRAM ?= tvbo_mc
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
+export SCALAPACK_GIVEN := $(SCALAPACK_LIBS)
+SCALAPACK_LIBS ?= $(shell $(PKG_CONFIG) --libs scalapack-openmpi)
 PYTHON ?= /usr/bin/python3
 export CC PKG_CONFIG PKG_CONFIG_PATH PYTHON
 
@@ -27,11 +29,11 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -
 NUMERICS := lapacke openblas gsl
 headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(1))))
 libraries = $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) -lm
-PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c)
+PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c) $(SCALAPACK_LIBS) -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CPPFLAGS) $(CFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
-LIBRARY_OBJECTS := $(call objects,base numerics space time engine objective policy replication)
+LIBRARY_OBJECTS := $(call objects,base numerics space time engine objective spectra policy replication)
 PROGRAM_OBJECTS := $(call objects,job store parallel study)
 MAIN_OBJECTS := $(call objects,cli)
 LIBRARY := $(BUILD)/libtvbo.a

@@ -10,7 +10,7 @@ LAYERS = [
     ["base"],
     ["numerics"],
     ["space", "time"],
-    ["engine", "objective"],
+    ["engine", "objective", "spectra"],
     ["policy"],
     ["replication"],
     ["job"],
@@ -32,7 +32,7 @@ def test_mpi_and_hdf5_enter_in_one_place():
     def users(header):
         return [p for p in ROOT.glob("src/*/*.[ch]") if f"#include <{header}>" in p.read_text()]
 
-    assert users("mpi.h") == [ROOT / "src/parallel/world.c"]
+    assert {path.parent.name for path in users("mpi.h")} == {"parallel"}
     assert users("hdf5.h") == [ROOT / "src/store/h5.h"]
 
 
@@ -47,7 +47,7 @@ def test_blas_is_openblas_and_not_gsls_own():
 
 def test_the_reference_names_every_key():
     sources = "".join(path.read_text() for path in ROOT.glob("src/*/*.c"))
-    keys = set(re.findall(r'tvbo_key \w+ = \{\s*\.name = "(\w+)"', sources))
+    keys = set(re.findall(r'tvbo_key \w+ =\s*\{\s*\.name = "(\w+)"', sources))
     reference = (ROOT / "docs/job-file.md").read_text()
     assert len(keys) > 25
     assert not {key for key in keys if not re.search(rf"`{key}[` ]", reference)}

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 
+#include <math.h>
 #include <time.h>
 
 double tvbo_clock(void)
@@ -9,10 +10,8 @@ double tvbo_clock(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void tvbo_sleep(double seconds)
+void tvbo_idle(double *pause)
 {
-    const time_t whole = (time_t)seconds;
-    const struct timespec span = {.tv_sec = whole,
-                                  .tv_nsec = (long)(1e9 * (seconds - (double)whole))};
-    nanosleep(&span, NULL);
+    *pause = fmin(2e-3, fmax(2e-5, *pause * 1.25));
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * *pause)}, NULL);
 }

@@ -5,7 +5,8 @@
 /* Seconds from an arbitrary origin; never runs backwards. */
 double tvbo_clock(void);
 
-void tvbo_sleep(double seconds);
+/* Sleeps a little longer each time, up to 2 ms; start with *pause at 0. */
+void tvbo_idle(double *pause);
 
 /* Long computations call this often, so that their caller can do other work or stop them. */
 typedef struct tvbo_poll {

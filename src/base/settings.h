@@ -34,6 +34,7 @@ struct tvbo_key {
     double least, most;
     bool open;             /* the ends of the range are excluded */
     bool list;             /* a comma list is one value and not a sweep */
+    size_t length;         /* of a list, if it is fixed */
     bool single;           /* takes no sweep */
     const char *fallback;  /* the default, as a user would write it */
     bool optional;         /* may be absent although it has no fallback */
@@ -53,11 +54,12 @@ typedef struct tvbo_value {
     double number;
     uint64_t seed;
     const double *list;
-    size_t count; /* of the list */
-    bool swept;   /* one of several values that the job gives this key */
+    size_t count;   /* of the list */
+    unsigned words; /* for a list of words: bit i is set if option i is in it */
+    bool swept;     /* one of several values that the job gives this key */
 } tvbo_value;
 
-enum { TVBO_MOST_SETTINGS = 12 };
+enum { TVBO_MOST_SETTINGS = 16 };
 
 /* One value for each key in use. */
 struct tvbo_settings {

@@ -17,6 +17,7 @@ typedef struct tables {
     const tvbo_space *space;
     size_t m, window, capacity;
     size_t width; /* of a row: m, or M */
+    bool blind;
     const double *lags;
 } tables;
 
@@ -27,7 +28,8 @@ typedef struct dense {
     double *rows;        /* capacity × width: φ(x_i), or k_S(x_i, ·) */
     double *innovations; /* L⁻¹y */
     double *solved;      /* window × columns: L⁻¹k for some columns of `rows` */
-    size_t first_column, columns;
+    size_t columns;
+    size_t chosen_column; /* that of the candidate about to be observed */
     tvbo_weights weights;
 } dense;
 
@@ -46,7 +48,7 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_t
     const double on_features = (double)(m + 8) * (squares + 16 * rows) +
                                2 * (double)(m * m) * rows + tvbo_weights_flops(model, m);
     const double on_candidates =
-        (double)(model->queried + 8) * (squares + 32 * rows) + 300 * (double)count;
+        (double)(8 + (model->blind ? 2 : count)) * (squares + 32 * rows) + 300 * (double)count;
 
     const bool accurate = tvbo_feature_error(model, temporal, m) <= tvbo_error_allowed(model);
     const bool rows_fit = window * count <= MOST_ROW_VALUES;
@@ -69,6 +71,7 @@ static tvbo_status prepare(tvbo_arena *arena, const tvbo_model *model, const tvb
     const tables shared = {.space = model->space,
                            .m = plan->features,
                            .window = window,
+                           .blind = model->blind,
                            .capacity = tvbo_min(model->n, window + window / 8 + 16),
                            .width = plan->features > 0 ? plan->features : model->space->count,
                            .lags = tvbo_time_lags(arena, model->time, model->delta, window + 1)};
@@ -83,25 +86,25 @@ static void *start(tvbo_arena *arena, const void *prepared)
                      .factor = tvbo_doubles(arena, shared->capacity * shared->capacity),
                      .rows = tvbo_doubles(arena, shared->capacity * shared->width),
                      .innovations = tvbo_doubles(arena, shared->capacity),
-                     .solved = tvbo_doubles(arena, shared->window * shared->width),
+                     .solved = tvbo_doubles(arena, shared->window * tvbo_max(2, shared->width)),
                      .weights = tvbo_weights_create(arena, shared->space, shared->m)};
     return tvbo_arena_copy(arena, &e, sizeof e);
 }
 
-TVBO_VECTORIZED static void solve(dense *e, size_t first, size_t columns)
+/* Solves for every column of `rows`, or only for those of a pair. */
+TVBO_VECTORIZED static void solve(dense *e, const tvbo_pair *pair)
 {
     const tables *shared = e->shared;
+    const size_t columns = e->columns = pair ? 2 : shared->width;
     for (size_t i = e->oldest; i < e->end; i++) {
         const double lag = shared->lags[e->end - i];
-        const double *restrict row = e->rows + i * shared->width + first;
+        const double *restrict row = e->rows + i * shared->width;
         double *restrict cross = e->solved + (i - e->oldest) * columns;
         for (size_t x = 0; x < columns; x++)
-            cross[x] = lag * row[x];
+            cross[x] = lag * row[pair ? pair->candidate[x] : x];
     }
     tvbo_solve_lower(e->end - e->oldest, columns, e->factor + e->oldest * (shared->capacity + 1),
                      shared->capacity, e->solved);
-    e->first_column = first;
-    e->columns = columns;
 }
 
 TVBO_VECTORIZED static void condition_candidates(const dense *e, double *restrict mean,
@@ -117,22 +120,51 @@ TVBO_VECTORIZED static void condition_candidates(const dense *e, double *restric
     }
 }
 
-static void predict(void *state, size_t first, size_t count, double *mean, double *variance)
+static void begin(void *state)
 {
     dense *e = state;
     const size_t m = e->shared->m;
+    if (m > 0 || !e->shared->blind)
+        solve(e, NULL);
     if (m > 0) {
-        solve(e, 0, m);
         memset(e->weights.mean, 0, m * sizeof(double));
         memset(e->weights.explained, 0, m * m * sizeof(double));
         tvbo_weights_condition(&e->weights, e->end - e->oldest, e->solved, m,
                                e->innovations + e->oldest);
-        tvbo_weights_predict(&e->weights, first, count, mean, variance);
-    } else {
-        solve(e, first, count);
-        memset(mean + first, 0, count * sizeof *mean);
-        memcpy(variance + first, e->shared->space->variances + first, count * sizeof *variance);
-        condition_candidates(e, mean + first, variance + first);
+    }
+}
+
+static void predict(void *state, double *mean, double *variance)
+{
+    const dense *e = state;
+    if (e->shared->m > 0) {
+        tvbo_weights_predict(&e->weights, mean, variance);
+        return;
+    }
+    memset(mean, 0, e->columns * sizeof *mean);
+    memcpy(variance, e->shared->space->variances, e->columns * sizeof *variance);
+    condition_candidates(e, mean, variance);
+}
+
+static void compare(void *state, tvbo_pair *pair)
+{
+    dense *e = state;
+    if (e->shared->m > 0) {
+        tvbo_weights_compare(&e->weights, pair);
+        return;
+    }
+    if (e->shared->blind)
+        solve(e, pair);
+    const size_t *column = e->shared->blind ? (const size_t[]){0, 1} : pair->candidate;
+    e->chosen_column = column[0];
+    tvbo_pair_start(e->shared->space, pair);
+    for (size_t i = e->oldest; i < e->end; i++) {
+        const double *v = e->solved + (i - e->oldest) * e->columns;
+        for (size_t k = 0; k < 2; k++) {
+            pair->mean[k] += e->innovations[i] * v[column[k]];
+            pair->variance[k] -= v[column[k]] * v[column[k]];
+        }
+        pair->covariance -= v[column[0]] * v[column[1]];
     }
 }
 
@@ -162,9 +194,9 @@ static void observe(void *state, size_t candidate, double innovation, double dev
         tvbo_features_of(shared->space, shared->m, candidate, row);
         tvbo_gemv(CblasNoTrans, kept, shared->m, 1, e->solved, shared->m, row, 0, factor_row);
     } else {
-        shared->space->covariances(shared->space, candidate, row);
+        shared->space->covariances(shared->space, candidate, shared->width, NULL, row);
         for (size_t i = 0; i < kept; i++)
-            factor_row[i] = e->solved[i * e->columns + candidate - e->first_column];
+            factor_row[i] = e->solved[i * e->columns + e->chosen_column];
     }
     factor_row[kept] = deviation;
     e->innovations[e->end++] = innovation;
@@ -176,5 +208,7 @@ const tvbo_engine tvbo_engine_dense = {.option = {.name = "dense"},
                                        .plan = plan,
                                        .prepare = prepare,
                                        .start = start,
+                                       .begin = begin,
                                        .predict = predict,
+                                       .compare = compare,
                                        .observe = observe};

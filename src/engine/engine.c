@@ -6,9 +6,9 @@
 
 extern const tvbo_engine tvbo_engine_dense, tvbo_engine_recursive;
 
-static const tvbo_option automatic = {.name = "auto"};
+const tvbo_option tvbo_engine_auto = {.name = "auto"};
 static const tvbo_option *const registry[] = {
-    &automatic,
+    &tvbo_engine_auto,
     &tvbo_engine_dense.option,
     &tvbo_engine_recursive.option,
     NULL,
@@ -28,7 +28,7 @@ tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
     char refusals[sizeof err->message] = "";
     *plan = (tvbo_engine_plan){.step_seconds = INFINITY};
     for (size_t i = 1; registry[i]; i++) {
-        if (wanted != &automatic && wanted != registry[i])
+        if (wanted != &tvbo_engine_auto && wanted != registry[i])
             continue;
         tvbo_engine_plan trial = {.engine = i};
         const tvbo_status status =
@@ -44,6 +44,16 @@ tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
     if (plan->engine > 0)
         return TVBO_OK;
     return tvbo_refuse(err, tvbo_key_engine.name, "%s; %s", refusals,
-                       wanted == &automatic ? "lower n or raise noise_variance"
-                                            : "try engine = auto");
+                       wanted == &tvbo_engine_auto ? "lower n or raise noise_variance"
+                                                   : "try engine = auto");
+}
+
+void tvbo_pair_start(const tvbo_space *space, tvbo_pair *pair)
+{
+    for (size_t k = 0; k < 2; k++) {
+        pair->mean[k] = 0;
+        pair->variance[k] = space->variances[pair->candidate[k]];
+    }
+    space->covariances(space, pair->candidate[0], 1, &(int32_t){(int32_t)pair->candidate[1]},
+                       &pair->covariance);
 }

@@ -10,8 +10,8 @@ typedef struct tvbo_model {
     const tvbo_settings *time;
     double delta;
     size_t n;
-    double noise;   /* σ₀² > 0 */
-    size_t queried; /* how many candidates' posterior a step needs */
+    double noise; /* σ₀² > 0 */
+    bool blind;   /* no step asks for the posterior at every candidate */
 } tvbo_model;
 
 /* How an engine will treat a model. It follows from the model alone, so that results repeat. */
@@ -24,6 +24,12 @@ typedef struct tvbo_engine_plan {
     double step_seconds; /* from a cost formula */
 } tvbo_engine_plan;
 
+/* The joint posterior at two candidates, which may be the same one. */
+typedef struct tvbo_pair {
+    size_t candidate[2];
+    double mean[2], variance[2], covariance;
+} tvbo_pair;
+
 typedef struct tvbo_engine {
     tvbo_option option;
     /* Refuses a model for which it cannot hold the accuracy, or that is past its limits. */
@@ -34,15 +40,20 @@ typedef struct tvbo_engine {
                            const void **tables, tvbo_error *err);
     /* The state before step 1; NULL without memory. */
     void *(*start)(tvbo_arena *arena, const void *tables);
-    /* Once a step: fills entries first to first + count − 1 of two arrays of M.
-     * A variance may be below 0 by rounding. */
-    void (*predict)(void *state, size_t first, size_t count, double *mean, double *variance);
-    /* Ends the step with an observation at a candidate that was just predicted.
+
+    /* A step calls these in order. A variance may be below 0 by rounding. */
+    void (*begin)(void *state);
+    /* At every candidate; left out under a blind model. */
+    void (*predict)(void *state, double *mean, double *variance);
+    /* At the two candidates that the pair names. */
+    void (*compare)(void *state, tvbo_pair *pair);
+    /* Ends the step with an observation at the first of them.
      * `deviation` is √(variance + σ₀²) and `innovation` is (y − mean) / deviation. */
     void (*observe)(void *state, size_t candidate, double innovation, double deviation);
 } tvbo_engine;
 
 extern const tvbo_key tvbo_key_engine;
+extern const tvbo_option tvbo_engine_auto;
 
 /* Plans the engine that `wanted` names or, for `auto`, the cheapest that does not refuse.
  * The plan may point into `temporal`. */
@@ -51,3 +62,6 @@ tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
                                tvbo_engine_plan *plan, tvbo_error *err);
 
 const tvbo_engine *tvbo_engine_of(const tvbo_engine_plan *plan);
+
+/* For engines: fills in the prior. */
+void tvbo_pair_start(const tvbo_space *space, tvbo_pair *pair);

@@ -33,15 +33,14 @@ TVBO_VECTORIZED static void add_feature(size_t count, double weight, const doubl
     }
 }
 
-void tvbo_weights_predict(const tvbo_weights *weights, size_t first, size_t count, double *mean,
-                          double *variance)
+void tvbo_weights_predict(const tvbo_weights *weights, double *mean, double *variance)
 {
     const tvbo_space *space = weights->space;
-    const size_t m = weights->m;
-    memset(mean + first, 0, count * sizeof *mean);
-    memcpy(variance + first, space->variances + first, count * sizeof *variance);
-    for (size_t start = first; start < first + count; start += TILE) {
-        const size_t width = tvbo_min(TILE, first + count - start);
+    const size_t m = weights->m, count = space->count;
+    memset(mean, 0, count * sizeof *mean);
+    memcpy(variance, space->variances, count * sizeof *variance);
+    for (size_t start = 0; start < count; start += TILE) {
+        const size_t width = tvbo_min(TILE, count - start);
         const double *features = space->features + start;
         tvbo_gemm(CblasNoTrans, CblasNoTrans, m, width, m, 1, weights->explained, m, features,
                   space->count, 0, weights->work, width);
@@ -51,13 +50,23 @@ void tvbo_weights_predict(const tvbo_weights *weights, size_t first, size_t coun
     }
 }
 
-double tvbo_weights_flops(const tvbo_model *model, size_t m)
+void tvbo_weights_compare(const tvbo_weights *weights, tvbo_pair *pair)
 {
-    return 2 * (double)model->queried * (double)m * (double)(m + 8);
+    const size_t m = weights->m;
+    double *features = weights->work, *explained = features + m;
+    tvbo_pair_start(weights->space, pair);
+    for (size_t k = 0; k < 2; k++) {
+        tvbo_features_of(weights->space, m, pair->candidate[k], features);
+        if (k == 1)
+            pair->covariance -= cblas_ddot((int)m, features, 1, explained, 1);
+        tvbo_gemv(CblasNoTrans, m, m, 1, weights->explained, m, features, 0, explained);
+        pair->mean[k] = cblas_ddot((int)m, features, 1, weights->mean, 1);
+        pair->variance[k] -= cblas_ddot((int)m, features, 1, explained, 1);
+    }
 }
 
-void tvbo_features_of(const tvbo_space *space, size_t m, size_t candidate, double *features)
+double tvbo_weights_flops(const tvbo_model *model, size_t m)
 {
-    for (size_t a = 0; a < m; a++)
-        features[a] = space->features[a * space->count + candidate];
+    const size_t candidates = 8 + (model->blind ? 0 : model->space->count);
+    return 2 * (double)candidates * (double)m * (double)(m + 8);
 }

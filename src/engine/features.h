@@ -19,11 +19,10 @@ void tvbo_weights_condition(tvbo_weights *weights, size_t count, const double *c
                             const double *innovations);
 
 /* mean(x) = φᵀ E g and variance(x) = k_S(x, x) − φᵀ explained φ, as tvbo_engine.predict. */
-void tvbo_weights_predict(const tvbo_weights *weights, size_t first, size_t count, double *mean,
-                          double *variance);
+void tvbo_weights_predict(const tvbo_weights *weights, double *mean, double *variance);
+
+/* As tvbo_engine.compare. */
+void tvbo_weights_compare(const tvbo_weights *weights, tvbo_pair *pair);
 
 /* Operations in tvbo_weights_predict at each step. */
 double tvbo_weights_flops(const tvbo_model *model, size_t m);
-
-/* The first m entries of φ(candidate). */
-void tvbo_features_of(const tvbo_space *space, size_t m, size_t candidate, double *features);

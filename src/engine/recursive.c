@@ -152,7 +152,7 @@ TVBO_VECTORIZED static void contract(size_t m, size_t p, const double *restrict 
                 explained[a * m + b] += readout[k] * read[(a * p + k) * m + b];
 }
 
-static void predict(void *state, size_t first, size_t count, double *mean, double *variance)
+static void begin(void *state)
 {
     recursive *e = state;
     const size_t m = e->shared->m, p = e->shared->propagator.order, j = e->step;
@@ -160,7 +160,16 @@ static void predict(void *state, size_t first, size_t count, double *mean, doubl
     contract(m, p, e->shared->propagator.readout + j * p, e->read + j * m * p * m,
              e->weights.explained);
     tvbo_weights_condition(&e->weights, j, e->cross + j * m, B * m, e->innovations);
-    tvbo_weights_predict(&e->weights, first, count, mean, variance);
+}
+
+static void predict(void *state, double *mean, double *variance)
+{
+    tvbo_weights_predict(&((recursive *)state)->weights, mean, variance);
+}
+
+static void compare(void *state, tvbo_pair *pair)
+{
+    tvbo_weights_compare(&((recursive *)state)->weights, pair);
 }
 
 /* Moves z and S to the start of the next block, and reads them for its steps. */
@@ -168,14 +177,7 @@ static void end_block(recursive *e)
 {
     const tvbo_propagator *propagator = &e->shared->propagator;
     const size_t m = e->shared->m, p = propagator->order, order = p * m;
-    tvbo_propagator_jump(propagator, B, m, e->gains, e->work);
-    for (size_t l = 0; l < B; l++)
-        for (size_t k = 0; k < p; k++) {
-            double *gain = e->gains + l * order + k * m;
-            for (size_t a = 0; a < m; a++)
-                gain[a] = propagator->impulse[l * p + k] * e->features[l * m + a] - gain[a];
-        }
-    tvbo_solve_lower(B, order, e->factor, B, e->gains);
+    tvbo_propagator_gains(propagator, m, e->features, e->factor, e->gains, e->work);
 
     tvbo_propagator_jump(propagator, 1, m, e->state, e->work);
     tvbo_gemv(CblasTrans, B, order, 1, e->gains, order, e->innovations, 1, e->state);
@@ -220,5 +222,7 @@ const tvbo_engine tvbo_engine_recursive = {.option = {.name = "recursive"},
                                            .plan = plan,
                                            .prepare = prepare,
                                            .start = start,
+                                           .begin = begin,
                                            .predict = predict,
+                                           .compare = compare,
                                            .observe = observe};

@@ -41,6 +41,31 @@ static const tvbo_key record_key = {.name = "record",
                                     .fallback = "512"};
 static const tvbo_key trace_key = {
     .name = "trace", .options = TVBO_OPTIONS(&no, &yes, &full), .fallback = "no"};
+/* In the order of the bits of tvbo_measure. */
+static const tvbo_option measures[] = {{.name = "count"},
+                                       {.name = "time_spectrum"},
+                                       {.name = "spectrum"},
+                                       {.name = "paper_bound"},
+                                       {.name = "none"}};
+static const tvbo_key measure_key = {
+    .name = "measure",
+    .options = TVBO_OPTIONS(&measures[0], &measures[1], &measures[2], &measures[3], &measures[4]),
+    .list = true,
+    .fallback = "none"};
+static const tvbo_key interval_key = {.name = "interval",
+                                      .type = TVBO_KEY_NUMBER,
+                                      .least = 0,
+                                      .most = TVBO_LARGEST,
+                                      .list = true,
+                                      .length = 2,
+                                      .fallback = "1, 2"};
+static const tvbo_option eigensolvers[] = {[TVBO_EIGENSOLVER_AUTO] = {.name = "auto"},
+                                           [TVBO_EIGENSOLVER_LAPACK] = {.name = "lapack"},
+                                           [TVBO_EIGENSOLVER_SCALAPACK] = {.name = "scalapack"}};
+static const tvbo_key eigensolver_key = {
+    .name = "eigensolver",
+    .options = TVBO_OPTIONS(&eigensolvers[0], &eigensolvers[1], &eigensolvers[2]),
+    .fallback = "auto"};
 const tvbo_key tvbo_key_include = {
     .name = "include", .type = TVBO_KEY_PATH, .list = true, .optional = true};
 const tvbo_key tvbo_key_output = {.name = "output", .type = TVBO_KEY_PATH, .optional = true};
@@ -50,6 +75,9 @@ const tvbo_key tvbo_key_run = {
 static tvbo_status complete_study(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err)
 {
     (void)arena;
+    const double *interval = tvbo_settings_find(settings, &interval_key)->list;
+    if (interval[0] > interval[1])
+        return tvbo_refuse(err, interval_key.name, "expected the lower end first");
     if (tvbo_settings_find(settings, &tvbo_key_n))
         return TVBO_OK;
     const tvbo_value *horizon = tvbo_settings_find(settings, &horizon_key);
@@ -67,7 +95,8 @@ const tvbo_option tvbo_sections[TVBO_KINDS] = {
     [TVBO_STUDY] = {.name = "study",
                     .keys = TVBO_KEYS(&tvbo_key_n, &horizon_key, &tvbo_key_delta, &noise_key,
                                       &tvbo_key_replications, &seed_key, &record_key, &trace_key,
-                                      &tvbo_key_engine, &tvbo_key_include, &tvbo_key_output),
+                                      &measure_key, &interval_key, &tvbo_key_engine,
+                                      &eigensolver_key, &tvbo_key_include, &tvbo_key_output),
                     .complete = complete_study},
     [TVBO_SPACE] = {.name = "space", .keys = TVBO_KEYS(&tvbo_key_domain, &tvbo_key_run)},
     [TVBO_TIME] = {.name = "time", .keys = TVBO_KEYS(&tvbo_key_time_kernel, &tvbo_key_run)},
@@ -85,17 +114,24 @@ tvbo_cell tvbo_cell_of(const tvbo_settings *const settings[TVBO_KINDS])
     const tvbo_settings *study = settings[TVBO_STUDY];
     const tvbo_option *trace = tvbo_settings_option(study, &trace_key);
     const bool record_all = tvbo_settings_option(study, &record_key) == &all;
-    return (tvbo_cell){.space = settings[TVBO_SPACE],
-                       .time = settings[TVBO_TIME],
-                       .policy = settings[TVBO_POLICY],
-                       .engine = tvbo_settings_option(study, &tvbo_key_engine),
-                       .n = tvbo_settings_size(study, &tvbo_key_n),
-                       .delta = tvbo_settings_number(study, &tvbo_key_delta),
-                       .noise_variance = tvbo_settings_number(study, &noise_key),
-                       .seed = tvbo_settings_find(study, &seed_key)->seed,
-                       .record = tvbo_settings_size(study, record_all ? &tvbo_key_n : &record_key),
-                       .trace = trace == &full ? TVBO_TRACE_FULL
-                                               : (trace == &yes ? TVBO_TRACE_YES : TVBO_TRACE_NO)};
+    const double *interval = tvbo_settings_find(study, &interval_key)->list;
+    const unsigned asked = tvbo_settings_find(study, &measure_key)->words;
+    return (tvbo_cell){
+        .space = settings[TVBO_SPACE],
+        .time = settings[TVBO_TIME],
+        .policy = settings[TVBO_POLICY],
+        .engine = tvbo_settings_option(study, &tvbo_key_engine),
+        .n = tvbo_settings_size(study, &tvbo_key_n),
+        .delta = tvbo_settings_number(study, &tvbo_key_delta),
+        .noise_variance = tvbo_settings_number(study, &noise_key),
+        .seed = tvbo_settings_find(study, &seed_key)->seed,
+        .measures = asked | (asked & TVBO_MEASURE_SPECTRUM ? TVBO_MEASURE_TIME_SPECTRUM : 0),
+        .interval = {interval[0], interval[1]},
+        .eigensolver =
+            (tvbo_eigensolver)(tvbo_settings_option(study, &eigensolver_key) - eigensolvers),
+        .record = tvbo_settings_size(study, record_all ? &tvbo_key_n : &record_key),
+        .trace =
+            trace == &full ? TVBO_TRACE_FULL : (trace == &yes ? TVBO_TRACE_YES : TVBO_TRACE_NO)};
 }
 
 enum { LONGEST_NAME = 32, MOST_KEYS = 256 };

@@ -47,9 +47,15 @@ void tvbo_describe_key(const tvbo_key *key, char *buffer, size_t size)
 
 void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size)
 {
+    const char *separator = "";
+    for (unsigned k = 0; value->words >> k; k++)
+        if (value->words >> k & 1) {
+            tvbo_append(buffer, size, "%s%s", separator, value->key->options[k]->name);
+            separator = ", ";
+        }
     if (value->option)
         tvbo_append(buffer, size, "%s", value->option->name);
-    else
+    else if (!value->words)
         tvbo_append(buffer, size, "%.10g", value->number);
 }
 
@@ -114,11 +120,18 @@ static tvbo_status parse_item(const char *text, tvbo_value *value, tvbo_error *e
 
 static tvbo_status gather_list(tvbo_arena *arena, tvbo_value *values, size_t count, tvbo_error *err)
 {
+    const tvbo_key *key = values[0].key;
+    if (key->length > 0 && count != key->length)
+        return tvbo_refuse(err, key->name, "expected %zu values, not %zu", key->length, count);
     double *list = tvbo_doubles(arena, count);
     TVBO_TRY(tvbo_arena_check(arena, err));
-    for (size_t i = 0; i < count; i++)
+    unsigned words = 0;
+    for (size_t i = 0; i < count; i++) {
         list[i] = values[i].number;
-    values[0] = (tvbo_value){.key = values[0].key, .list = list, .count = count};
+        for (unsigned k = 0; key->options && key->options[k]; k++)
+            words |= (unsigned)(key->options[k] == values[i].option) << k;
+    }
+    values[0] = (tvbo_value){.key = key, .list = list, .count = count, .words = words};
     return TVBO_OK;
 }
 
@@ -150,7 +163,7 @@ tvbo_status tvbo_parse_values(tvbo_arena *arena, const tvbo_key *key, const char
     TVBO_TRY(tvbo_arena_check(arena, err));
     for (char *quote = rest; (quote = strpbrk(quote, "\"'"));) /* they change no number or word */
         *quote = ' ';
-    if (most > 1 && matches(COMMA_IN_NUMBER, rest))
+    if (most > 1 && most != key->length && matches(COMMA_IN_NUMBER, rest))
         return tvbo_refuse(
             err, key->name,
             "a comma in `%.80s` could be part of one number; for decimals use a point, "

@@ -19,6 +19,15 @@ double tvbo_largest(size_t count, const double *values)
     return largest(count, values);
 }
 
+size_t tvbo_index_of_largest(size_t count, const double *values)
+{
+    const double best = largest(count, values);
+    size_t index = 0;
+    while (index < count && values[index] != best)
+        index++;
+    return index;
+}
+
 tvbo_status tvbo_lapack_status(int info, const char *routine, tvbo_error *err)
 {
     if (info == LAPACK_WORK_MEMORY_ERROR || info == LAPACK_TRANSPOSE_MEMORY_ERROR)

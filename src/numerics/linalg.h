@@ -51,5 +51,8 @@ static inline void tvbo_add_gram(size_t order, size_t rows, const double *a, siz
 /* The largest value. NaNs are passed over. */
 double tvbo_largest(size_t count, const double *values);
 
+/* Where it first occurs; `count` if all are NaN. */
+size_t tvbo_index_of_largest(size_t count, const double *values);
+
 /* The status for what a LAPACKE routine returned. */
 tvbo_status tvbo_lapack_status(int info, const char *routine, tvbo_error *err);

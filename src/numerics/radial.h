@@ -11,3 +11,6 @@ typedef struct tvbo_radial {
 
 extern const tvbo_radial tvbo_radial_rbf, tvbo_radial_matern, tvbo_radial_rational_quadratic;
 extern const tvbo_key tvbo_key_nu, tvbo_key_alpha;
+
+/* The Matérn correlation, for a ν that is not a setting. */
+void tvbo_matern(double nu, size_t count, double *values);

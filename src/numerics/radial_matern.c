@@ -60,15 +60,19 @@ static void by_mixture(double nu, size_t count, double *values)
     }
 }
 
-static void correlate(const tvbo_settings *settings, size_t count, double *values)
+void tvbo_matern(double nu, size_t count, double *values)
 {
-    const double nu = tvbo_settings_number(settings, &tvbo_key_nu);
     if (nu > LARGE_NU) {
         by_mixture(nu, count, values);
         return;
     }
     for (size_t i = 0; i < count; i++)
         values[i] = values[i] == 0 ? 1 : by_recurrence(nu, sqrt(2 * nu) * values[i]);
+}
+
+static void correlate(const tvbo_settings *settings, size_t count, double *values)
+{
+    tvbo_matern(tvbo_settings_number(settings, &tvbo_key_nu), count, values);
 }
 
 const tvbo_radial tvbo_radial_matern = {

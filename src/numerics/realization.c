@@ -180,3 +180,17 @@ void tvbo_propagator_jump_covariance(const tvbo_propagator *propagator, size_t m
     tvbo_propagator_jump(propagator, 1, m * order, s, work);
     tvbo_propagator_jump(propagator, order, m, s, work);
 }
+
+void tvbo_propagator_gains(const tvbo_propagator *propagator, size_t m, const double *features,
+                           const double *factor, double *gains, double *work)
+{
+    const size_t p = propagator->order;
+    tvbo_propagator_jump(propagator, TVBO_BLOCK, m, gains, work);
+    for (size_t l = 0; l < TVBO_BLOCK; l++)
+        for (size_t k = 0; k < p; k++) {
+            double *gain = gains + (l * p + k) * m;
+            for (size_t a = 0; a < m; a++)
+                gain[a] = propagator->impulse[l * p + k] * features[l * m + a] - gain[a];
+        }
+    tvbo_solve_lower(TVBO_BLOCK, p * m, factor, TVBO_BLOCK, gains);
+}

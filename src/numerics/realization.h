@@ -52,3 +52,9 @@ void tvbo_propagator_jump(const tvbo_propagator *propagator, size_t count, size_
 /* S ← Ā^B S (Ā^B)ᵀ for Ā = A ⊗ I_m and S of order pm. */
 void tvbo_propagator_jump_covariance(const tvbo_propagator *propagator, size_t m, double *s,
                                      double *work);
+
+/* Row l of `gains` (B × pm) comes as h_l = S (readout_l ⊗ φ_l), for `features` φ of B × m. It
+ * leaves as row l of L⁻¹ [impulse ⊗ φ − Ā^B h], where `factor` is the block's L: what each of the
+ * block's innovations says of the state at its end. */
+void tvbo_propagator_gains(const tvbo_propagator *propagator, size_t m, const double *features,
+                           const double *factor, double *gains, double *work);

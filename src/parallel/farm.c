@@ -1,7 +1,5 @@
 #include "parallel/farm.h"
 
-#include "parallel/world.h"
-
 #include <string.h>
 
 enum { DISMISSED = -1 };
@@ -26,16 +24,19 @@ static tvbo_status receive(tvbo_arena *arena, int rank, tvbo_message *message, t
     return TVBO_OK;
 }
 
-static tvbo_message perform(const tvbo_performer *performer, tvbo_arena *arena,
-                            const tvbo_message *task, tvbo_poll poll)
+static tvbo_status perform(const tvbo_performer *performer, tvbo_arena *arena,
+                           const tvbo_message *task, tvbo_poll poll, tvbo_message *result,
+                           tvbo_error *err)
 {
-    tvbo_message result = *task;
-    result.bytes = 0;
-    result.payload = NULL;
+    *result = *task;
+    result->bytes = 0;
+    result->payload = NULL;
     const double started = tvbo_clock();
-    performer->perform(performer->context, arena, task, poll, &result);
-    result.seconds = tvbo_clock() - started;
-    return result;
+    const tvbo_status status = performer->perform(performer->context, arena, task, poll, result);
+    result->seconds = tvbo_clock() - started;
+    if (status != TVBO_OK)
+        *err = result->error;
+    return status;
 }
 
 typedef struct farm {
@@ -46,13 +47,16 @@ typedef struct farm {
     tvbo_error *err;
 } farm;
 
-static void hand_out(farm *f, int rank)
+static tvbo_status hand_out(farm *f, int rank)
 {
+    TVBO_SCOPED_ARENA(arena);
     tvbo_message task = {0};
-    if (f->leader->next(f->leader->context, rank, &task)) {
+    TVBO_TRY(f->leader->next(f->leader->context, rank, &arena, &task, f->err));
+    if (task.count > 0) {
         send(rank, &task);
         f->busy++;
     }
+    return TVBO_OK;
 }
 
 /* Serves every rank that is waiting. Each gets its next task before its result is written. */
@@ -64,7 +68,7 @@ static tvbo_status attend(farm *f)
         tvbo_message result;
         TVBO_TRY(receive(&arena, rank, &result, f->err));
         f->busy--;
-        hand_out(f, rank);
+        TVBO_TRY(hand_out(f, rank));
         TVBO_TRY(leader->collect(leader->context, rank, &result, f->err));
     }
     f->last_look = tvbo_clock();
@@ -84,17 +88,20 @@ tvbo_status tvbo_farm_lead(const tvbo_leader *leader, const tvbo_performer *perf
 {
     farm f = {.leader = leader, .err = err};
     for (int rank = 1; rank < tvbo_world_size(); rank++)
-        hand_out(&f, rank);
-    for (tvbo_message task = {0}; leader->next(leader->context, 0, &task);) {
+        TVBO_TRY(hand_out(&f, rank));
+    for (;;) {
         TVBO_SCOPED_ARENA(arena);
-        const tvbo_message result =
-            perform(performer, &arena, &task, (tvbo_poll){attend_when_due, &f});
+        tvbo_message task = {0}, result;
+        TVBO_TRY(leader->next(leader->context, 0, &arena, &task, err));
+        if (task.count == 0)
+            break;
+        TVBO_TRY(perform(performer, &arena, &task, (tvbo_poll){attend_when_due, &f}, &result, err));
         TVBO_TRY(f.status);
         TVBO_TRY(leader->collect(leader->context, 0, &result, err));
         TVBO_TRY(attend(&f));
     }
     for (double pause = 0; f.busy > 0;) {
-        tvbo_world_idle(&pause);
+        tvbo_idle(&pause);
         TVBO_TRY(attend(&f));
     }
     return TVBO_OK;
@@ -108,7 +115,8 @@ tvbo_status tvbo_farm_serve(const tvbo_performer *performer, tvbo_error *err)
         TVBO_TRY(receive(&arena, 0, &task, err));
         if (task.kind == DISMISSED)
             return TVBO_OK;
-        const tvbo_message result = perform(performer, &arena, &task, (tvbo_poll){0});
+        tvbo_message result;
+        TVBO_TRY(perform(performer, &arena, &task, (tvbo_poll){0}, &result, err));
         send(0, &result);
     }
 }

@@ -4,28 +4,34 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "parallel/world.h"
 
-/* A task, or its result. The farm reads only the last two members. */
+/* A task, or its result. The farm reads only `count`, `error` and the payload. */
 typedef struct tvbo_message {
     int kind;
     size_t cell, first, count;
-    double seconds;   /* that the task took */
-    tvbo_error error; /* the first that it met */
+    tvbo_group group;   /* the ranks that share the task; of size 0 if it is one rank's alone */
+    size_t input_start; /* where the second part of the payload begins */
+    double planned_seconds, seconds; /* by the cost formula, and as it turned out */
+    tvbo_error error;                /* the first that it met */
     size_t bytes;
     void *payload;
 } tvbo_message;
 
 typedef struct tvbo_performer {
     void *context;
-    /* `result` starts as the task without its payload. Allocate the new one in `arena`. */
-    void (*perform)(void *context, tvbo_arena *arena, const tvbo_message *task, tvbo_poll poll,
-                    tvbo_message *result);
+    /* `result` starts as the task without its payload. Allocate the new one in `arena`.
+     * Returning a failure, which is `result->error`, ends the run. */
+    tvbo_status (*perform)(void *context, tvbo_arena *arena, const tvbo_message *task,
+                           tvbo_poll poll, tvbo_message *result);
 } tvbo_performer;
 
 typedef struct tvbo_leader {
     void *context;
-    /* False if nothing is left for that rank. The payload must outlive the task. */
-    bool (*next)(void *context, int rank, tvbo_message *task);
+    /* Leaves the task's count at 0 if nothing is left for that rank. A payload may go in `arena`.
+     */
+    tvbo_status (*next)(void *context, int rank, tvbo_arena *arena, tvbo_message *task,
+                        tvbo_error *err);
     tvbo_status (*collect)(void *context, int rank, const tvbo_message *result, tvbo_error *err);
     tvbo_status (*tick)(void *context, tvbo_error *err); /* optional; called often */
 } tvbo_leader;

@@ -2,12 +2,10 @@
 
 #include "base/clock.h"
 
-#include <math.h>
 #include <mpi.h>
 #include <stdlib.h>
 
 enum { TAG = 0 };
-static const double SHORTEST_PAUSE = 2e-5, LONGEST_PAUSE = 2e-3;
 
 void tvbo_world_start(int *argc, char ***argv)
 {
@@ -19,7 +17,8 @@ void tvbo_world_start(int *argc, char ***argv)
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self", 0);
     }
-    MPI_Init(argc, argv);
+    int provided = 0;
+    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
 }
 
 void tvbo_world_finish(void)
@@ -55,17 +54,27 @@ const char *tvbo_mpi_version(void)
     return version;
 }
 
-void tvbo_world_idle(double *pause)
+int tvbo_world_node_size(void)
 {
-    *pause = fmin(LONGEST_PAUSE, fmax(SHORTEST_PAUSE, *pause * 1.25));
-    tvbo_sleep(*pause);
+    MPI_Comm node = MPI_COMM_NULL;
+    int size = 1;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &size);
+    MPI_Comm_free(&node);
+    return size;
+}
+
+double tvbo_world_least(double value)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
+    return value;
 }
 
 /* MPI_Wait alone would use a whole core. */
 static void sleep_until_done(MPI_Request request)
 {
     int done = 0;
-    for (double pause = 0;; tvbo_world_idle(&pause)) {
+    for (double pause = 0;; tvbo_idle(&pause)) {
         MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
         if (done)
             return;

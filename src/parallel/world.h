@@ -1,9 +1,14 @@
-/* The processes of a run, and bytes sent between them. All of MPI is behind this header.
- * No call spins while it waits, and a failure of MPI itself aborts the run. */
+/* The processes of a run, and bytes sent between them. Sending and receiving do not spin while
+ * they wait. A failure of MPI itself aborts the run. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+
+/* Consecutive ranks. */
+typedef struct tvbo_group {
+    int first, size;
+} tvbo_group;
 
 /* Collective. They work without a launcher too. */
 void tvbo_world_start(int *argc, char ***argv);
@@ -23,5 +28,6 @@ void tvbo_world_receive(int rank, void *data, size_t bytes);
 /* Whether a message is waiting, and from whom. */
 bool tvbo_world_probe(int *rank);
 
-/* Sleeps a little longer each time; start with *pause at 0. */
-void tvbo_world_idle(double *pause);
+/* Collective, and they spin: how many ranks share this one's node, and the least of all values. */
+int tvbo_world_node_size(void);
+double tvbo_world_least(double value);

@@ -6,7 +6,7 @@
 
 double tvbo_model_noise(const tvbo_cell *cell)
 {
-    return fmax(cell->noise_variance, 1e-8);
+    return fmax(cell->noise_variance, TVBO_LEAST_NOISE);
 }
 
 /* The first step after `step` that is n/2, n, n·k/half or n^(k/half) for a whole k, rounded up. */

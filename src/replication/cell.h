@@ -5,6 +5,21 @@
 
 typedef enum tvbo_trace { TVBO_TRACE_NO, TVBO_TRACE_YES, TVBO_TRACE_FULL } tvbo_trace;
 
+typedef enum tvbo_measure {
+    TVBO_MEASURE_COUNT = 1,
+    TVBO_MEASURE_TIME_SPECTRUM = 2,
+    TVBO_MEASURE_SPECTRUM = 4, /* never without the one before */
+    TVBO_MEASURE_PAPER_BOUND = 8
+} tvbo_measure;
+
+typedef enum tvbo_eigensolver {
+    TVBO_EIGENSOLVER_AUTO,
+    TVBO_EIGENSOLVER_LAPACK,
+    TVBO_EIGENSOLVER_SCALAPACK
+} tvbo_eigensolver;
+
+#define TVBO_LEAST_NOISE 1e-8
+
 typedef struct tvbo_cell {
     const tvbo_settings *space, *time, *policy;
     const tvbo_option *engine; /* as asked */
@@ -14,9 +29,12 @@ typedef struct tvbo_cell {
     uint64_t seed;
     size_t record; /* about how many steps to store; n or more stores them all */
     tvbo_trace trace;
+    unsigned measures; /* a set of tvbo_measure */
+    double interval[2];
+    tvbo_eigensolver eigensolver;
 } tvbo_cell;
 
-/* The noise variance that the model assumes: the true one, but at least 1e-8. */
+/* The noise variance that the model assumes: the true one, but at least TVBO_LEAST_NOISE. */
 double tvbo_model_noise(const tvbo_cell *cell);
 
 /* The number of recorded steps. Unless `steps` is NULL, lists them, rising and counted from 1.

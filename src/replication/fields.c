@@ -5,13 +5,42 @@
 #include <math.h>
 #include <string.h>
 
-static bool has_upper_bound(const tvbo_cell *cell)
+static bool has_upper_bound(const tvbo_cell *cell, const tvbo_plan *plan)
 {
+    (void)plan;
     return tvbo_beta_is_proved(cell->policy);
 }
 
+static bool keeps_choices(const tvbo_cell *cell, const tvbo_plan *plan)
+{
+    (void)plan;
+    return cell->trace != TVBO_TRACE_NO || cell->measures & TVBO_MEASURE_SPECTRUM;
+}
+
+static bool has_density(const tvbo_cell *cell, const tvbo_plan *plan)
+{
+    (void)cell;
+    return plan->has_density;
+}
+
+static bool has_prediction(const tvbo_cell *cell, const tvbo_plan *plan)
+{
+    (void)cell;
+    return plan->has_density || plan->has_lines;
+}
+
+const tvbo_scope_info tvbo_scopes[TVBO_SCOPES] = {
+    [TVBO_REPLICATION] = {"status", TVBO_FAILURE, true},
+    [TVBO_SETUP] = {"setup_status", TVBO_SETUP_FAILURE, false},
+    [TVBO_TIME_SPECTRUM] = {"time_spectrum_status", TVBO_TIME_SPECTRUM_FAILURE, false},
+    [TVBO_SPECTRUM] = {"spectrum_status", TVBO_SPECTRUM_FAILURE, true},
+};
+
 #define FAILURE_CODES "0 none, 1 out of memory, 2 lost precision, 3 not finite, 4 sampler failed"
 #define BY_STEP .axes = {TVBO_AXIS_STEP}
+#define BY_RANK .axes = {TVBO_AXIS_RANK}
+#define OF_K_TIME TVBO_TIME_SPECTRUM, .measure = TVBO_MEASURE_TIME_SPECTRUM
+#define OF_K TVBO_SPECTRUM, .measure = TVBO_MEASURE_SPECTRUM
 #define TRACED BY_STEP, .trace = TVBO_TRACE_YES
 
 const tvbo_field tvbo_fields[TVBO_FIELDS] = {
@@ -22,7 +51,15 @@ const tvbo_field tvbo_fields[TVBO_FIELDS] = {
     [TVBO_INFORMATION] = {"information", "mutual information, in nats", BY_STEP},
     [TVBO_UPPER_BOUND] = {"upper_bound", "high-probability upper bound on cumulative regret",
                           BY_STEP, .applies = has_upper_bound},
-    [TVBO_CHOICE] = {"choice", "candidate chosen", TRACED, .type = TVBO_INT32},
+    [TVBO_LOWER_BOUND] = {"lower_bound", "its mean is a lower bound on expected cumulative regret",
+                          BY_STEP},
+    [TVBO_PAPER_LOWER_BOUND] = {"paper_lower_bound",
+                                "equations (8) to (10) as printed; not a guarantee", BY_STEP,
+                                .measure = TVBO_MEASURE_PAPER_BOUND},
+    [TVBO_COUNT] = {"count", "eigenvalues of K in the interval", BY_STEP, .type = TVBO_INT32,
+                    .measure = TVBO_MEASURE_COUNT},
+    [TVBO_CHOICE] = {"choice", "candidate chosen", .axes = {TVBO_AXIS_EVERY_STEP},
+                     .type = TVBO_INT32, .applies = keeps_choices},
     [TVBO_OBSERVATION] = {"observation", "noisy observation", TRACED},
     [TVBO_REGRET] = {"regret", "instantaneous regret", TRACED},
     [TVBO_POSTERIOR_MEAN] = {"posterior_mean", "posterior mean at the choice, before observing",
@@ -32,19 +69,49 @@ const tvbo_field tvbo_fields[TVBO_FIELDS] = {
     [TVBO_OBJECTIVE] = {"objective", "objective", .axes = {TVBO_AXIS_STEP, TVBO_AXIS_CANDIDATE},
                         .trace = TVBO_TRACE_FULL},
 
-    [TVBO_SETUP_FAILURE] = {"setup_failure", "why the set-up failed: " FAILURE_CODES, TVBO_PER_CELL,
+    [TVBO_SETUP_FAILURE] = {"setup_failure", "why the set-up failed: " FAILURE_CODES, TVBO_SETUP,
                             .type = TVBO_INT8},
     [TVBO_REGRET_FLOOR] = {"regret_floor", "least expected cumulative regret of any policy",
-                           TVBO_PER_CELL, BY_STEP},
+                           TVBO_SETUP, BY_STEP},
     [TVBO_VARIANCE_FLOOR] = {"variance_floor", "variance of one sequence given its noisy past",
-                             TVBO_PER_CELL, BY_STEP},
-    [TVBO_POINTS] = {"points", "coordinates of the candidates", TVBO_PER_CELL,
-                     .axes = {TVBO_AXIS_CANDIDATE, TVBO_AXIS_COORDINATE}, .trace = TVBO_TRACE_YES},
-    [TVBO_SPACE_COVARIANCE] = {"space_covariance", "spatial covariance", TVBO_PER_CELL,
+                             TVBO_SETUP, BY_STEP},
+    [TVBO_POINTS] = {"points", "coordinates of the candidates", TVBO_SETUP,
+                     .axes = {TVBO_AXIS_CANDIDATE, TVBO_AXIS_COORDINATE}, .applies = keeps_choices},
+    [TVBO_SPACE_COVARIANCE] = {"space_covariance", "spatial covariance", TVBO_SETUP,
                                .axes = {TVBO_AXIS_CANDIDATE, TVBO_AXIS_OTHER_CANDIDATE},
                                .trace = TVBO_TRACE_FULL},
-    [TVBO_TIME_COVARIANCE] = {"time_covariance", "temporal covariance", TVBO_PER_CELL,
+    [TVBO_TIME_COVARIANCE] = {"time_covariance", "temporal covariance", TVBO_SETUP,
                               .axes = {TVBO_AXIS_LAG}, .trace = TVBO_TRACE_FULL},
+
+    [TVBO_TIME_SPECTRUM_FAILURE] = {"time_spectrum_failure",
+                                    "why the time spectrum failed: " FAILURE_CODES, OF_K_TIME,
+                                    .type = TVBO_INT8},
+    [TVBO_TIME_EIGENVALUES] = {"time_eigenvalues", "eigenvalues of K_T", OF_K_TIME, BY_RANK},
+    [TVBO_TIME_DENSITY] = {"time_density", "spectral density over delta, equation (13)", OF_K_TIME,
+                           .axes = {TVBO_AXIS_FREQUENCY}, .applies = has_density},
+    [TVBO_TIME_PREDICTION] = {"time_prediction", "eigenvalues of K_T by equation (13) or (15)",
+                              OF_K_TIME, BY_RANK, .applies = has_prediction},
+    [TVBO_TIME_PREDICTION_ERROR] = {"time_prediction_error", "relative error of time_prediction",
+                                    OF_K_TIME, .applies = has_prediction},
+    [TVBO_FOLDED_PREDICTION] = {"time_prediction_folded",
+                                "eigenvalues of K_T, predicted with aliasing", OF_K_TIME, BY_RANK},
+    [TVBO_FOLDED_PREDICTION_ERROR] = {"time_prediction_folded_error",
+                                      "relative error of time_prediction_folded", OF_K_TIME},
+
+    [TVBO_SPECTRUM_FAILURE] = {"spectrum_failure", "why the spectrum failed: " FAILURE_CODES, OF_K,
+                               .type = TVBO_INT8},
+    [TVBO_EIGENVALUES] = {"eigenvalues", "eigenvalues of K", OF_K, BY_RANK},
+    [TVBO_SPACE_EIGENVALUES] = {"space_eigenvalues", "eigenvalues of K_S", OF_K, BY_RANK},
+    [TVBO_PRODUCTS] = {"product_eigenvalues", "eigenvalues of K by equation (11)", OF_K, BY_RANK},
+    [TVBO_PRODUCT_SPACE_RANK] = {"product_space_rank", "rank in K_S of the product's factor", OF_K,
+                                 BY_RANK, .type = TVBO_INT32},
+    [TVBO_PRODUCT_TIME_RANK] = {"product_time_rank", "rank in K_T of the product's factor", OF_K,
+                                BY_RANK, .type = TVBO_INT32},
+    [TVBO_PRODUCT_ERROR] = {"product_error", "relative error of product_eigenvalues", OF_K},
+    [TVBO_SPECTRAL_INFORMATION] = {"spectral_information", "information by equation (7), in nats",
+                                   OF_K},
+    [TVBO_SPECTRAL_INFORMATION_ERROR] = {"spectral_information_error",
+                                         "spectral_information over information, less 1", OF_K},
 };
 
 tvbo_layout tvbo_layout_of(const tvbo_cell *cell, const tvbo_plan *plan)
@@ -53,13 +120,17 @@ tvbo_layout tvbo_layout_of(const tvbo_cell *cell, const tvbo_plan *plan)
         [TVBO_FLOAT64] = 8, [TVBO_INT8] = 1, [TVBO_INT32] = 4, [TVBO_INT64] = 8};
     tvbo_layout layout = {.extent = {[TVBO_NO_AXIS] = 1,
                                      [TVBO_AXIS_STEP] = tvbo_recorded_steps(cell, NULL),
+                                     [TVBO_AXIS_EVERY_STEP] = cell->n,
+                                     [TVBO_AXIS_RANK] = cell->n,
+                                     [TVBO_AXIS_FREQUENCY] = cell->n,
                                      [TVBO_AXIS_LAG] = cell->n,
                                      [TVBO_AXIS_CANDIDATE] = plan->candidates,
                                      [TVBO_AXIS_OTHER_CANDIDATE] = plan->candidates,
                                      [TVBO_AXIS_COORDINATE] = plan->axes}};
     for (size_t id = 0; id < TVBO_FIELDS; id++) {
         const tvbo_field *field = &tvbo_fields[id];
-        if (cell->trace >= field->trace && (!field->applies || field->applies(cell)))
+        if (cell->trace >= field->trace && (cell->measures & field->measure) == field->measure &&
+            (!field->applies || field->applies(cell, plan)))
             layout.row_bytes[id] =
                 bytes[field->type] * layout.extent[field->axes[0]] * layout.extent[field->axes[1]];
     }
@@ -89,9 +160,9 @@ void *tvbo_row(const tvbo_rows *rows, tvbo_field_id field, size_t row)
     return (unsigned char *)rows->buffer + offset_of(rows, field) + row * bytes;
 }
 
-tvbo_field_id tvbo_failure_field(tvbo_scope scope)
+size_t tvbo_scope_bytes(const tvbo_layout *layout, tvbo_scope scope)
 {
-    return scope == TVBO_PER_CELL ? TVBO_SETUP_FAILURE : TVBO_FAILURE;
+    return tvbo_rows_bytes(&(tvbo_rows){.layout = layout, .scope = scope, .count = 1});
 }
 
 static void blank(tvbo_number type, void *values, size_t bytes)
@@ -107,7 +178,7 @@ void tvbo_row_finish(const tvbo_rows *rows, size_t row, tvbo_status status)
 {
     for (tvbo_field_id id = 0; id < TVBO_FIELDS; id++) {
         void *values = tvbo_row(rows, id, row);
-        if (values && id == tvbo_failure_field(rows->scope))
+        if (values && id == tvbo_scopes[rows->scope].failure)
             *(int8_t *)values = (int8_t)status;
         else if (values && status != TVBO_OK)
             blank(tvbo_fields[id].type, values, rows->layout->row_bytes[id]);

@@ -7,6 +7,9 @@
 typedef enum tvbo_axis {
     TVBO_NO_AXIS,
     TVBO_AXIS_STEP,
+    TVBO_AXIS_EVERY_STEP,
+    TVBO_AXIS_RANK,
+    TVBO_AXIS_FREQUENCY,
     TVBO_AXIS_LAG,
     TVBO_AXIS_CANDIDATE,
     TVBO_AXIS_OTHER_CANDIDATE,
@@ -16,8 +19,14 @@ typedef enum tvbo_axis {
 
 typedef enum tvbo_number { TVBO_FLOAT64, TVBO_INT8, TVBO_INT32, TVBO_INT64 } tvbo_number;
 
-/* A field has a row for each replication, or one that the cell's set-up fills. */
-typedef enum tvbo_scope { TVBO_PER_REPLICATION, TVBO_PER_CELL } tvbo_scope;
+/* The piece of work that fills a field. Each has a flag of its own in the result file. */
+typedef enum tvbo_scope {
+    TVBO_REPLICATION,
+    TVBO_SETUP,
+    TVBO_TIME_SPECTRUM,
+    TVBO_SPECTRUM,
+    TVBO_SCOPES
+} tvbo_scope;
 
 typedef enum tvbo_field_id {
     TVBO_FAILURE,
@@ -26,18 +35,40 @@ typedef enum tvbo_field_id {
     TVBO_CUMULATIVE_REGRET,
     TVBO_INFORMATION,
     TVBO_UPPER_BOUND,
+    TVBO_LOWER_BOUND,
+    TVBO_PAPER_LOWER_BOUND,
+    TVBO_COUNT,
     TVBO_CHOICE,
     TVBO_OBSERVATION,
     TVBO_REGRET,
     TVBO_POSTERIOR_MEAN,
     TVBO_POSTERIOR_VARIANCE,
     TVBO_OBJECTIVE,
+
     TVBO_SETUP_FAILURE,
     TVBO_REGRET_FLOOR,
     TVBO_VARIANCE_FLOOR,
     TVBO_POINTS,
     TVBO_SPACE_COVARIANCE,
     TVBO_TIME_COVARIANCE,
+
+    TVBO_TIME_SPECTRUM_FAILURE,
+    TVBO_TIME_EIGENVALUES,
+    TVBO_TIME_DENSITY,
+    TVBO_TIME_PREDICTION,
+    TVBO_TIME_PREDICTION_ERROR,
+    TVBO_FOLDED_PREDICTION,
+    TVBO_FOLDED_PREDICTION_ERROR,
+
+    TVBO_SPECTRUM_FAILURE,
+    TVBO_EIGENVALUES,
+    TVBO_SPACE_EIGENVALUES,
+    TVBO_PRODUCTS,
+    TVBO_PRODUCT_SPACE_RANK,
+    TVBO_PRODUCT_TIME_RANK,
+    TVBO_PRODUCT_ERROR,
+    TVBO_SPECTRAL_INFORMATION,
+    TVBO_SPECTRAL_INFORMATION_ERROR,
     TVBO_FIELDS
 } tvbo_field_id;
 
@@ -45,12 +76,21 @@ typedef struct tvbo_field {
     const char *name, *long_name;
     tvbo_scope scope;
     tvbo_number type;
-    tvbo_axis axes[2];                      /* of one row */
-    tvbo_trace trace;                       /* the least that stores it */
-    bool (*applies)(const tvbo_cell *cell); /* optional */
+    tvbo_axis axes[2]; /* of one row */
+    tvbo_trace trace;  /* the least that stores it */
+    unsigned measure;  /* the one that stores it, or 0 */
+    bool (*applies)(const tvbo_cell *cell, const tvbo_plan *plan); /* optional */
 } tvbo_field;
 
 extern const tvbo_field tvbo_fields[TVBO_FIELDS];
+
+typedef struct tvbo_scope_info {
+    const char *flag;      /* the name of its dataset */
+    tvbo_field_id failure; /* where its rows say why they failed */
+    bool replicated;       /* a row for each replication, or else one for the cell */
+} tvbo_scope_info;
+
+extern const tvbo_scope_info tvbo_scopes[TVBO_SCOPES];
 
 typedef struct tvbo_layout {
     size_t extent[TVBO_AXES];
@@ -72,8 +112,8 @@ size_t tvbo_rows_bytes(const tvbo_rows *rows);
 /* Where a row of a field starts; NULL if these rows do not have the field. */
 void *tvbo_row(const tvbo_rows *rows, tvbo_field_id field, size_t row);
 
-/* The field in which a scope's rows say why they failed. */
-tvbo_field_id tvbo_failure_field(tvbo_scope scope);
+/* The size of a single row; 0 if the cell has no such work. */
+size_t tvbo_scope_bytes(const tvbo_layout *layout, tvbo_scope scope);
 
 /* Records how a row ended. A failed row keeps nothing else: it reads NaN, or −1 for integers. */
 void tvbo_row_finish(const tvbo_rows *rows, size_t row, tvbo_status status);

@@ -1,6 +1,7 @@
 #include "replication/plan.h"
 
 #include "policy/policy.h"
+#include "spectra/prediction.h"
 
 #include <math.h>
 #include <stdalign.h>
@@ -13,7 +14,36 @@ tvbo_model tvbo_model_of(const tvbo_cell *cell, const tvbo_space *space)
                         .delta = cell->delta,
                         .n = cell->n,
                         .noise = tvbo_model_noise(cell),
-                        .queried = tvbo_acquisition_of(cell->policy)->blind ? 1 : space->count};
+                        .blind = tvbo_acquisition_of(cell->policy)->blind};
+}
+
+tvbo_model tvbo_noiseless_model_of(const tvbo_cell *cell, const tvbo_space *space)
+{
+    tvbo_model model = tvbo_model_of(cell, space);
+    model.noise = TVBO_LEAST_NOISE;
+    model.blind = true;
+    return model;
+}
+
+static tvbo_status plan_measures(tvbo_arena *arena, const tvbo_cell *cell, const tvbo_space *space,
+                                 const tvbo_temporal *temporal, tvbo_plan *plan, tvbo_error *err)
+{
+    if (cell->measures & TVBO_MEASURE_COUNT)
+        TVBO_TRY(tvbo_count_plan_create(arena, space, temporal, &plan->count, err));
+    if (cell->measures & TVBO_MEASURE_TIME_SPECTRUM)
+        for (tvbo_which which = 0; which < TVBO_MATRICES; which++)
+            plan->routes[which] = tvbo_route_for(which, space, temporal, cell->n);
+    if (!(cell->measures & TVBO_MEASURE_PAPER_BOUND))
+        return TVBO_OK;
+    const tvbo_model model = tvbo_noiseless_model_of(cell, space);
+    const tvbo_status status =
+        tvbo_engine_choose(arena, &tvbo_engine_auto, &model, temporal, &plan->noiseless, err);
+    if (status == TVBO_REFUSED)
+        return tvbo_refuse(err, "measure",
+                           "paper_bound needs the posterior without noise, which no engine can "
+                           "give for %zu steps of this kernel; lower n",
+                           cell->n);
+    return status;
 }
 
 tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvbo_space *space,
@@ -30,8 +60,16 @@ tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvb
     const double most_jitter = 0.01 * fmin(model.noise, 1e-4) / space->largest_variance;
     TVBO_TRY(tvbo_sampler_plan_create(arena, &temporal, most_jitter, &plan->sampler, err));
 
-    const double objective_seconds = (double)space->count * ((double)space->rank / 20e9 + 2e-9);
-    plan->seconds = 2e-5 + (double)cell->n * (plan->engine.step_seconds + objective_seconds);
+    TVBO_TRY(plan_measures(arena, cell, space, &temporal, plan, err));
+    plan->space_bytes = (double)(space->count * (space->rank + space->axes) * sizeof(double));
+    plan->has_lines = temporal.lines.count > 0;
+    plan->has_density = tvbo_has_density(cell->time, cell->delta);
+
+    const double draw_seconds = (double)space->count * ((double)space->rank / 20e9 + 2e-9);
+    const double step_seconds = draw_seconds + plan->engine.step_seconds +
+                                plan->noiseless.step_seconds + 2 * plan->count.step_seconds;
+    plan->seconds = 2e-5 + (double)cell->n * step_seconds;
+    plan->setup_seconds = 2e4 * draw_seconds; /* a typical number of draws for E max g */
     return TVBO_OK;
 }
 
@@ -67,6 +105,8 @@ static tvbo_plan place_plan(packing *p, const tvbo_plan *source)
     place(p, source, sizeof plan);
     place_realization(p, &plan.engine.realization);
     place_realization(p, &plan.sampler.realization);
+    place_realization(p, &plan.noiseless.realization);
+    place_realization(p, &plan.count.realization);
     return plan;
 }
 
@@ -80,7 +120,9 @@ void *tvbo_plan_pack(tvbo_arena *arena, const tvbo_plan *plan, size_t *bytes)
     return copy.bytes;
 }
 
-tvbo_plan tvbo_plan_unpack(void *packed)
+tvbo_plan *tvbo_plan_unpack(void *packed)
 {
-    return place_plan(&(packing){.bytes = packed}, packed);
+    tvbo_plan *plan = packed;
+    *plan = place_plan(&(packing){.bytes = packed}, plan);
+    return plan;
 }

@@ -1,6 +1,5 @@
 #include "replication/recorder.h"
 
-#include "numerics/linalg.h"
 #include "policy/beta.h"
 
 #include <math.h>
@@ -26,11 +25,22 @@ static uint64_t mixed(uint64_t hash, double value)
 /* √(8 C₁ β_i σ₀² i I_i) + π²/6, with C₁ σ₀² = v / ln(1 + v/σ₀²). */
 static double upper_bound(const tvbo_recorder *recorder, size_t step)
 {
-    const tvbo_model *model = &recorder->simulation->model;
+    const tvbo_model *model = &recorder->simulation->belief.model;
     const double v = model->space->largest_variance;
     const double beta = tvbo_beta(recorder->simulation->cell->policy, model->space, step);
     return sqrt(8 * v / log1p(v / model->noise) * beta * (double)step * recorder->information) +
            M_PI * M_PI / 6;
+}
+
+/* E max(0, f(x*) − f(x_i)) when the difference is Gaussian: σ h(μ/σ), with h(z) = zΦ(z) + φ(z). */
+static double expected_gain(const tvbo_pair *pair, double covariance)
+{
+    const double mean = pair->mean[1] - pair->mean[0];
+    const double variance = pair->variance[0] + pair->variance[1] - 2 * covariance;
+    if (variance <= 0)
+        return fmax(mean, 0);
+    const double deviation = sqrt(variance), z = mean / deviation;
+    return fmax(0, mean * erfc(-z * M_SQRT1_2) / 2 + deviation * exp(-z * z / 2) / sqrt(2 * M_PI));
 }
 
 static void put(const tvbo_recorder *recorder, tvbo_field_id field, double value)
@@ -41,10 +51,17 @@ static void put(const tvbo_recorder *recorder, tvbo_field_id field, double value
 
 void tvbo_recorder_add(tvbo_recorder *recorder, const tvbo_step *step)
 {
-    const tvbo_model *model = &recorder->simulation->model;
+    const tvbo_model *model = &recorder->simulation->belief.model;
     const size_t count = model->space->count, at = recorder->recorded;
-    const double best = tvbo_largest(count, step->objective);
-    const double regret = best - step->objective[step->choice], variance = fmax(step->variance, 0);
+    const size_t choice = step->posterior.candidate[0], maximiser = step->posterior.candidate[1];
+    const double best = step->objective[maximiser], regret = best - step->objective[choice];
+    const double variance = fmax(step->posterior.variance[0], 0);
+    if (choice != maximiser)
+        recorder->lower_bound += expected_gain(&step->posterior, step->posterior.covariance);
+    if (recorder->row[TVBO_PAPER_LOWER_BOUND]) /* equation (10) leaves the covariance out */
+        recorder->paper_bound += expected_gain(&step->noiseless, 0);
+    if (recorder->row[TVBO_CHOICE])
+        ((int32_t *)recorder->row[TVBO_CHOICE])[step->number - 1] = (int32_t)choice;
     recorder->regret += regret;
     recorder->information += 0.5 * log1p(variance / model->noise);
     recorder->hash = mixed(mixed(recorder->hash, best), step->objective[0]);
@@ -53,14 +70,14 @@ void tvbo_recorder_add(tvbo_recorder *recorder, const tvbo_step *step)
 
     put(recorder, TVBO_CUMULATIVE_REGRET, recorder->regret);
     put(recorder, TVBO_INFORMATION, recorder->information);
+    put(recorder, TVBO_LOWER_BOUND, recorder->lower_bound);
+    put(recorder, TVBO_PAPER_LOWER_BOUND, recorder->paper_bound);
     put(recorder, TVBO_OBSERVATION, step->observation);
     put(recorder, TVBO_REGRET, regret);
-    put(recorder, TVBO_POSTERIOR_MEAN, step->mean);
+    put(recorder, TVBO_POSTERIOR_MEAN, step->posterior.mean[0]);
     put(recorder, TVBO_POSTERIOR_VARIANCE, variance);
     if (recorder->row[TVBO_UPPER_BOUND])
         put(recorder, TVBO_UPPER_BOUND, upper_bound(recorder, step->number));
-    if (recorder->row[TVBO_CHOICE])
-        ((int32_t *)recorder->row[TVBO_CHOICE])[at] = (int32_t)step->choice;
     if (recorder->row[TVBO_OBJECTIVE])
         memcpy((double *)recorder->row[TVBO_OBJECTIVE] + at * count, step->objective,
                count * sizeof(double));

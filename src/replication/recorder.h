@@ -6,16 +6,16 @@
 typedef struct tvbo_step {
     size_t number;           /* from 1 */
     const double *objective; /* at every candidate */
-    size_t choice;
     double observation;
-    double mean, variance; /* the posterior at the choice, before observing */
+    /* At the choice and the true maximiser, in that order, before observing. */
+    tvbo_pair posterior, noiseless;
 } tvbo_step;
 
 typedef struct tvbo_recorder {
     const tvbo_simulation *simulation;
     void *row[TVBO_FIELDS]; /* NULL for fields that are not stored */
     size_t recorded;
-    double started, regret, information;
+    double started, regret, information, lower_bound, paper_bound;
     uint64_t hash;
 } tvbo_recorder;
 

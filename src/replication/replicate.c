@@ -1,5 +1,6 @@
 /* One replication: at each step the policy picks a candidate from the posterior, and observes it.
  */
+#include "numerics/linalg.h"
 #include "objective/objective.h"
 #include "policy/policy.h"
 #include "replication/recorder.h"
@@ -12,21 +13,30 @@ typedef struct replication {
     tvbo_objective objective;
     tvbo_stream noise;
     tvbo_decision decision;
-    void *posterior;
+    void *belief, *noiseless; /* the engines' states; the second may be NULL */
     double *mean, *variance;
+    int32_t *choices; /* up to the horizon; NULL unless eigenvalues are counted */
 } replication;
+
+static void *start_engine(tvbo_arena *arena, const tvbo_inference *inference)
+{
+    return inference->engine ? inference->engine->start(arena, inference->tables) : NULL;
+}
 
 static tvbo_status start(tvbo_arena *arena, const tvbo_simulation *simulation, uint32_t index,
                          replication *r, tvbo_error *err)
 {
     const tvbo_cell *cell = simulation->cell;
-    const tvbo_space *space = simulation->model.space;
+    const tvbo_space *space = simulation->belief.model.space;
     *r = (replication){.simulation = simulation,
                        .acquisition = tvbo_acquisition_of(cell->policy),
                        .noise = tvbo_stream_start(cell->seed, index, TVBO_STREAM_NOISE),
-                       .posterior = simulation->engine->start(arena, simulation->engine_tables),
+                       .belief = start_engine(arena, &simulation->belief),
+                       .noiseless = start_engine(arena, &simulation->noiseless),
                        .mean = tvbo_doubles(arena, space->count),
                        .variance = tvbo_doubles(arena, space->count)};
+    if (cell->measures & TVBO_MEASURE_COUNT)
+        r->choices = TVBO_NEW(arena, int32_t, tvbo_horizon(cell->n));
     r->decision = (tvbo_decision){.settings = cell->policy,
                                   .space = space,
                                   .mean = r->mean,
@@ -40,48 +50,49 @@ static tvbo_status start(tvbo_arena *arena, const tvbo_simulation *simulation, u
                                 &r->objective, err);
 }
 
-static tvbo_status decide(replication *r, tvbo_step *step, tvbo_error *err)
-{
-    const tvbo_engine *engine = r->simulation->engine;
-    const size_t count = r->decision.space->count;
-    r->decision.step = step->number;
-    if (!r->acquisition->blind)
-        engine->predict(r->posterior, 0, count, r->mean, r->variance);
-    step->choice = r->acquisition->choose(&r->decision);
-    if (step->choice >= count)
-        return tvbo_fail(err, TVBO_NOT_FINITE, "no candidate's score is a number");
-    if (r->acquisition->blind)
-        engine->predict(r->posterior, step->choice, 1, r->mean, r->variance);
-    step->mean = r->mean[step->choice];
-    step->variance = r->variance[step->choice];
-    return TVBO_OK;
-}
-
-static tvbo_status observe(replication *r, tvbo_step *step, tvbo_error *err)
-{
-    const tvbo_simulation *simulation = r->simulation;
-    double normal = 0;
-    tvbo_stream_normals(&r->noise, 1, &normal);
-    step->observation =
-        step->objective[step->choice] + sqrt(simulation->cell->noise_variance) * normal;
-    if (!isfinite(step->observation + step->mean + step->variance))
-        return tvbo_fail(err, TVBO_NOT_FINITE, "observation %g, posterior mean %g and variance %g",
-                         step->observation, step->mean, step->variance);
-    if (step->variance < -0.1 * simulation->model.noise)
-        return tvbo_fail(err, TVBO_LOST_PRECISION,
-                         "the posterior variance is %g; try engine = dense or more noise",
-                         step->variance);
-    const double deviation = sqrt(step->variance + simulation->model.noise);
-    simulation->engine->observe(r->posterior, step->choice,
-                                (step->observation - step->mean) / deviation, deviation);
-    return TVBO_OK;
-}
-
 static tvbo_status take_step(replication *r, tvbo_step *step, tvbo_error *err)
 {
+    const tvbo_simulation *simulation = r->simulation;
+    const tvbo_inference *belief = &simulation->belief;
+    const size_t count = belief->model.space->count;
     TVBO_TRY(tvbo_objective_next(&r->objective, &step->objective, err));
-    TVBO_TRY(decide(r, step, err));
-    return observe(r, step, err);
+    belief->engine->begin(r->belief);
+    if (!belief->model.blind)
+        belief->engine->predict(r->belief, r->mean, r->variance);
+    r->decision.step = step->number;
+    const size_t choice = r->acquisition->choose(&r->decision);
+    const size_t best = tvbo_index_of_largest(count, step->objective);
+    if (choice >= count || best >= count)
+        return tvbo_fail(err, TVBO_NOT_FINITE, "no candidate's %s is a number",
+                         best < count ? "score" : "value");
+    if (r->choices)
+        r->choices[step->number - 1] = (int32_t)choice;
+
+    double normal = 0;
+    tvbo_stream_normals(&r->noise, 1, &normal);
+    step->observation = step->objective[choice] + sqrt(simulation->cell->noise_variance) * normal;
+    step->posterior = step->noiseless = (tvbo_pair){.candidate = {choice, best}};
+    TVBO_TRY(tvbo_inference_observe(belief, r->belief, &step->posterior, step->observation, err));
+    if (!r->noiseless)
+        return TVBO_OK;
+    simulation->noiseless.engine->begin(r->noiseless);
+    return tvbo_inference_observe(&simulation->noiseless, r->noiseless, &step->noiseless,
+                                  step->objective[choice], err);
+}
+
+static tvbo_status count_eigenvalues(const replication *r, tvbo_poll poll, int32_t *recorded,
+                                     tvbo_error *err)
+{
+    const tvbo_simulation *simulation = r->simulation;
+    const double *interval = simulation->cell->interval;
+    TVBO_SCOPED_ARENA(scratch);
+    int32_t *counts = TVBO_NEW(&scratch, int32_t, simulation->counter.horizon);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    TVBO_TRY(tvbo_count_eigenvalues(&simulation->counter, r->choices, interval[0], interval[1],
+                                    poll, counts, err));
+    for (size_t k = 0; k < simulation->layout.extent[TVBO_AXIS_STEP]; k++)
+        recorded[k] = counts[simulation->steps[k] - 1];
+    return TVBO_OK;
 }
 
 tvbo_status tvbo_replicate(const tvbo_simulation *simulation, size_t index, tvbo_poll poll,
@@ -98,6 +109,8 @@ tvbo_status tvbo_replicate(const tvbo_simulation *simulation, size_t index, tvbo
             return tvbo_add_context(err, "step %zu", number);
         tvbo_recorder_add(&recorder, &step);
     }
+    if (r.choices)
+        TVBO_TRY(count_eigenvalues(&r, poll, tvbo_row(rows, TVBO_COUNT, row), err));
     tvbo_recorder_finish(&recorder);
     return TVBO_OK;
 }

@@ -7,12 +7,10 @@
 
 /* e_i is the variance of one k_T sequence at step i, given its past under noise σ₀²/v. A policy
  * told that past for every feature could still expect only √(1 − e_i) E max g, against E max g. */
-static tvbo_status fill_floors(const tvbo_simulation *simulation, tvbo_poll poll,
+static tvbo_status fill_floors(const tvbo_simulation *simulation, double maximum, tvbo_poll poll,
                                double *variance_floor, double *regret_floor, tvbo_error *err)
 {
-    const tvbo_model *model = &simulation->model;
-    double maximum = 0;
-    TVBO_TRY(tvbo_expected_maximum(model->space, poll, &maximum, err));
+    const tvbo_model *model = &simulation->belief.model;
     const double noise = model->noise / model->space->largest_variance;
     TVBO_SCOPED_ARENA(scratch);
     tvbo_innovations *innovations =
@@ -37,20 +35,22 @@ static tvbo_status fill_floors(const tvbo_simulation *simulation, tvbo_poll poll
     return TVBO_OK;
 }
 
-tvbo_status tvbo_set_up(const tvbo_simulation *simulation, tvbo_poll poll, const tvbo_rows *rows,
-                        tvbo_error *err)
+tvbo_status tvbo_set_up(const tvbo_simulation *simulation, double *maximum, tvbo_poll poll,
+                        const tvbo_rows *rows, tvbo_error *err)
 {
-    const tvbo_model *model = &simulation->model;
+    const tvbo_model *model = &simulation->belief.model;
     const tvbo_space *space = model->space;
     double *points = tvbo_row(rows, TVBO_POINTS, 0);
     if (points)
         memcpy(points, space->points, space->count * space->axes * sizeof *points);
     double *in_space = tvbo_row(rows, TVBO_SPACE_COVARIANCE, 0);
     for (size_t x = 0; in_space && x < space->count; x++)
-        space->covariances(space, x, in_space + x * space->count);
+        space->covariances(space, x, space->count, NULL, in_space + x * space->count);
     double *in_time = tvbo_row(rows, TVBO_TIME_COVARIANCE, 0);
     if (in_time)
         tvbo_time_kernel_of(model->time)->correlate(model->time, model->delta, model->n, in_time);
-    return fill_floors(simulation, poll, tvbo_row(rows, TVBO_VARIANCE_FLOOR, 0),
+    if (isnan(*maximum))
+        TVBO_TRY(tvbo_expected_maximum(space, poll, maximum, err));
+    return fill_floors(simulation, *maximum, poll, tvbo_row(rows, TVBO_VARIANCE_FLOOR, 0),
                        tvbo_row(rows, TVBO_REGRET_FLOOR, 0), err);
 }

@@ -4,15 +4,19 @@ tvbo_status tvbo_simulation_create(tvbo_arena *arena, const tvbo_cell *cell,
                                    const tvbo_space *space, const tvbo_plan *plan,
                                    tvbo_simulation *simulation, tvbo_error *err)
 {
-    *simulation = (tvbo_simulation){.cell = cell,
-                                    .model = tvbo_model_of(cell, space),
-                                    .layout = tvbo_layout_of(cell, plan),
-                                    .engine = tvbo_engine_of(&plan->engine)};
+    *simulation =
+        (tvbo_simulation){.cell = cell, .plan = plan, .layout = tvbo_layout_of(cell, plan)};
     simulation->steps = TVBO_NEW(arena, int64_t, simulation->layout.extent[TVBO_AXIS_STEP]);
     TVBO_TRY(tvbo_arena_check(arena, err));
     tvbo_recorded_steps(cell, simulation->steps);
-    TVBO_TRY(simulation->engine->prepare(arena, &simulation->model, &plan->engine,
-                                         &simulation->engine_tables, err));
+    TVBO_TRY(tvbo_inference_create(arena, tvbo_model_of(cell, space), &plan->engine,
+                                   &simulation->belief, err));
+    if (cell->measures & TVBO_MEASURE_PAPER_BOUND)
+        TVBO_TRY(tvbo_inference_create(arena, tvbo_noiseless_model_of(cell, space),
+                                       &plan->noiseless, &simulation->noiseless, err));
+    if (cell->measures & TVBO_MEASURE_COUNT)
+        TVBO_TRY(tvbo_counter_create(arena, &plan->count, space, cell->time, cell->delta, cell->n,
+                                     &simulation->counter, err));
     return tvbo_sampler_create(arena, &plan->sampler, cell->time, cell->delta, &simulation->sampler,
                                err);
 }

@@ -86,21 +86,23 @@ typedef struct cube {
     const double *inverse_lengthscales;
 } cube;
 
-static void covariances(const tvbo_space *space, size_t candidate, double *row)
+static void covariances(const tvbo_space *space, size_t candidate, size_t count,
+                        const int32_t *others, double *row)
 {
     const cube *geometry = space->geometry;
     const size_t d = space->axes;
     const double *origin = space->points + candidate * d;
-    for (size_t x = 0; x < space->count; x++) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t x = others ? (size_t)others[i] : i;
         double square = 0;
         for (size_t axis = 0; axis < d; axis++) {
             const double gap =
                 (space->points[x * d + axis] - origin[axis]) * geometry->inverse_lengthscales[axis];
             square += gap * gap;
         }
-        row[x] = sqrt(square);
+        row[i] = sqrt(square);
     }
-    geometry->kernel->correlate(geometry->settings, space->count, row);
+    geometry->kernel->correlate(geometry->settings, count, row);
 }
 
 static tvbo_status build(tvbo_arena *arena, const tvbo_settings *settings, tvbo_space *space,

@@ -53,7 +53,7 @@ static void fill_panel(const factoring *f, size_t width, size_t *pivots, double 
         for (size_t x = pivots[i]; x < (i + 1) * count / width; x++)
             if (f->unexplained[x] > f->unexplained[pivots[i]])
                 pivots[i] = x;
-        space->covariances(space, pivots[i], rows + i * count);
+        space->covariances(space, pivots[i], count, NULL, rows + i * count);
         for (size_t a = 0; a < m; a++)
             loadings[i * m + a] = space->features[a * count + pivots[i]];
     }

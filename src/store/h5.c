@@ -184,27 +184,26 @@ void tvbo_h5_write(hid_t group, const char *name, hid_t type, size_t first, size
     H5Dclose(dataset);
 }
 
-void tvbo_h5_read(hid_t group, const char *name, size_t first, size_t count, size_t column,
-                  double *values)
+void tvbo_h5_read(hid_t group, const char *name, hid_t type, size_t first, size_t count,
+                  const size_t *column, void *values)
 {
     const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
-    const slab s = select_rows(dataset, first, count, &column);
-    H5Dread(dataset, H5T_NATIVE_DOUBLE, s.in_memory, s.in_file, H5P_DEFAULT, values);
+    const slab s = select_rows(dataset, first, count, column);
+    H5Dread(dataset, type, s.in_memory, s.in_file, H5P_DEFAULT, values);
     close_slab(s);
     H5Dclose(dataset);
 }
 
 tvbo_h5_scale tvbo_h5_scale_create(hid_t group, const char *name, const char *long_name,
-                                   size_t length, const int64_t *values)
+                                   size_t length, int64_t start, hid_t type, const void *values)
 {
     const tvbo_h5_shape shape = {.rank = 1, .axes = {{.length = length}}};
-    const hid_t dataset =
-        create_dataset(group, name, long_name, H5T_NATIVE_INT64, &shape, -1, values);
+    const hid_t dataset = create_dataset(group, name, long_name, type, &shape, -1, values);
     int64_t counted[4096];
     for (size_t first = 0; !values && first < length; first += TVBO_COUNT_OF(counted)) {
         const size_t count = tvbo_min(TVBO_COUNT_OF(counted), length - first);
         for (size_t i = 0; i < count; i++)
-            counted[i] = (int64_t)(first + i);
+            counted[i] = start + (int64_t)(first + i);
         write_rows(dataset, H5T_NATIVE_INT64, first, count, counted);
     }
     H5DSset_scale(dataset, name);

@@ -31,9 +31,9 @@ typedef struct tvbo_h5_scale {
     size_t length;
 } tvbo_h5_scale;
 
-/* NULL `values` count from 0. */
+/* It holds `values` or, if that is NULL, the integers from `start`. */
 tvbo_h5_scale tvbo_h5_scale_create(hid_t group, const char *name, const char *long_name,
-                                   size_t length, const int64_t *values);
+                                   size_t length, int64_t start, hid_t type, const void *values);
 
 typedef struct tvbo_h5_shape {
     int rank;
@@ -49,6 +49,6 @@ void tvbo_h5_dataset(hid_t group, const char *name, const char *long_name, hid_t
 void tvbo_h5_write(hid_t group, const char *name, hid_t type, size_t first, size_t count,
                    const void *values);
 
-/* As doubles: `count` rows of a vector, or of one column of a matrix. */
-void tvbo_h5_read(hid_t group, const char *name, size_t first, size_t count, size_t column,
-                  double *values);
+/* Likewise; unless `column` is NULL, only that column of a matrix. */
+void tvbo_h5_read(hid_t group, const char *name, hid_t type, size_t first, size_t count,
+                  const size_t *column, void *values);

@@ -38,7 +38,7 @@ static hid_t open_cell(const tvbo_store *store, size_t cell)
 /* A cell's own row is the whole of its dataset. */
 static size_t rows_in_file(tvbo_scope scope, size_t count)
 {
-    return scope == TVBO_PER_CELL ? 0 : count;
+    return tvbo_scopes[scope].replicated ? count : 0;
 }
 
 tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, size_t first, const tvbo_rows *rows,
@@ -57,7 +57,7 @@ tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, size_t first, const
     unflagged *written = TVBO_NEW(&store->waiting_arena, unflagged, 1);
     int8_t *flags = TVBO_NEW(&store->waiting_arena, int8_t, rows->count);
     TVBO_TRY(tvbo_arena_check(&store->waiting_arena, err));
-    const int8_t *failures = tvbo_row(rows, tvbo_failure_field(rows->scope), 0);
+    const int8_t *failures = tvbo_row(rows, tvbo_scopes[rows->scope].failure, 0);
     for (size_t row = 0; row < rows->count; row++)
         flags[row] = failures[row] == TVBO_OK ? TVBO_ROW_DONE : TVBO_ROW_FAILED;
     *written = (unflagged){cell, first, rows->count, rows->scope, flags, store->waiting};
@@ -78,7 +78,7 @@ tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err)
     TVBO_TRY(flush(store, err));
     for (const unflagged *rows = store->waiting; rows; rows = rows->next) {
         const hid_t group = open_cell(store, rows->cell);
-        tvbo_h5_write(group, tvbo_status_name(rows->scope), H5T_NATIVE_INT8, rows->first,
+        tvbo_h5_write(group, tvbo_scopes[rows->scope].flag, H5T_NATIVE_INT8, rows->first,
                       rows_in_file(rows->scope, rows->count), rows->flags);
         H5Gclose(group);
     }
@@ -87,28 +87,36 @@ tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err)
     return flush(store, err);
 }
 
-static tvbo_status read_column(const tvbo_store *store, size_t cell, const char *name, size_t first,
-                               size_t count, size_t column, double *values, tvbo_error *err)
+static tvbo_status read_rows(const tvbo_store *store, size_t cell, const char *name,
+                             tvbo_number type, size_t first, size_t count, const size_t *column,
+                             void *values, tvbo_error *err)
 {
     const hid_t group = open_cell(store, cell);
-    tvbo_h5_read(group, name, first, count, column, values);
+    tvbo_h5_read(group, name, tvbo_h5_number(type), first, count, column, values);
     H5Gclose(group);
     return tvbo_h5_check(store->path, err);
 }
 
-tvbo_status tvbo_store_read_status(tvbo_store *store, size_t cell, size_t first, size_t count,
-                                   double *values, tvbo_error *err)
+tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field, size_t first,
+                            size_t count, void *values, tvbo_error *err)
 {
-    return read_column(store, cell, tvbo_status_name(TVBO_PER_REPLICATION), first, count, 0, values,
-                       err);
+    return read_rows(store, cell, tvbo_fields[field].name, tvbo_fields[field].type, first, count,
+                     NULL, values, err);
 }
 
-tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field, size_t first,
-                            size_t count, size_t step_index, double *values, tvbo_error *err)
+tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, tvbo_field_id field,
+                                   size_t first, size_t count, size_t column, double *values,
+                                   tvbo_error *err)
 {
-    if (tvbo_fields[field].scope == TVBO_PER_CELL)
-        return read_column(store, cell, tvbo_fields[field].name, step_index, 1, 0, values, err);
-    return read_column(store, cell, tvbo_fields[field].name, first, count, step_index, values, err);
+    return read_rows(store, cell, tvbo_fields[field].name, TVBO_FLOAT64, first, count, &column,
+                     values, err);
+}
+
+tvbo_status tvbo_store_read_flags(tvbo_store *store, size_t cell, tvbo_scope scope, size_t first,
+                                  size_t count, int8_t *flags, tvbo_error *err)
+{
+    return read_rows(store, cell, tvbo_scopes[scope].flag, TVBO_INT8, first, count, NULL, flags,
+                     err);
 }
 
 tvbo_status tvbo_store_complete(tvbo_store *store, size_t cells, const tvbo_summary_row *summary,

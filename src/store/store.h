@@ -10,7 +10,7 @@ typedef struct tvbo_store tvbo_store;
 
 typedef struct tvbo_contents {
     const tvbo_job *job;
-    const tvbo_plan *plans;         /* one for each cell */
+    tvbo_plan *const *plans;        /* one for each cell */
     const tvbo_summary_row *labels; /* likewise; the summary's text is fixed at creation */
     const char *mpi_version;
 } tvbo_contents;
@@ -30,11 +30,17 @@ tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err);
 
 typedef enum tvbo_row_status { TVBO_ROW_PENDING, TVBO_ROW_DONE, TVBO_ROW_FAILED } tvbo_row_status;
 
-/* Read `count` replications from `first` on, or one value of a per-cell field. */
-tvbo_status tvbo_store_read_status(tvbo_store *store, size_t cell, size_t first, size_t count,
-                                   double *values, tvbo_error *err);
+/* Reads `count` entries of a field's first axis from `first` on; a count of 0 reads all of it. */
 tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field, size_t first,
-                            size_t count, size_t step_index, double *values, tvbo_error *err);
+                            size_t count, void *values, tvbo_error *err);
+
+/* The same as doubles, and of a matrix only one column. */
+tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, tvbo_field_id field,
+                                   size_t first, size_t count, size_t column, double *values,
+                                   tvbo_error *err);
+
+tvbo_status tvbo_store_read_flags(tvbo_store *store, size_t cell, tvbo_scope scope, size_t first,
+                                  size_t count, int8_t *flags, tvbo_error *err);
 
 /* Writes the summary's numbers, then marks the file as complete. */
 tvbo_status tvbo_store_complete(tvbo_store *store, size_t cells, const tvbo_summary_row *summary,

@@ -1,7 +1,9 @@
 #include "store/structure.h"
 
 #include "base/version.h"
+#include "job/values.h"
 #include "numerics/libraries.h"
+#include "spectra/prediction.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,11 +16,6 @@ tvbo_cell_path tvbo_path_of_cell(size_t cell)
     tvbo_cell_path path;
     snprintf(path.text, sizeof path.text, "/cells/%04zu", cell);
     return path;
-}
-
-const char *tvbo_status_name(tvbo_scope scope)
-{
-    return scope == TVBO_PER_CELL ? "setup_status" : "status";
 }
 
 static void describe_file(hid_t file, const tvbo_contents *contents)
@@ -41,8 +38,10 @@ static void describe_file(hid_t file, const tvbo_contents *contents)
 
 static void describe_value(hid_t group, const char *name, const tvbo_value *value)
 {
-    if (value->option) {
-        tvbo_h5_set_text(group, name, value->option->name);
+    if (value->option || value->words) {
+        char words[256] = "";
+        tvbo_describe_value(value, words, sizeof words);
+        tvbo_h5_set_text(group, name, words);
     } else if (value->key->list) {
         tvbo_h5_set_list(group, name, value->count, value->list);
     } else if (value->key->type == TVBO_KEY_SEED) { /* as text: R and JSON have no such integers */
@@ -88,30 +87,42 @@ static void record_plan(hid_t group, const tvbo_plan *plan)
 typedef struct cell_builder {
     hid_t group;
     tvbo_layout layout;
-    const int64_t *steps;
+    int64_t *steps;
+    double *frequencies;
     tvbo_h5_scale replication, scales[TVBO_AXES];
 } cell_builder;
 
 /* Only the scales that some dataset uses are created. */
 static tvbo_h5_scale scale_of(cell_builder *b, tvbo_axis axis)
 {
-    static const char *const names[TVBO_AXES][2] = {
-        [TVBO_AXIS_STEP] = {"step", "step, from 1"},
-        [TVBO_AXIS_LAG] = {"lag", "lag, in steps"},
-        [TVBO_AXIS_CANDIDATE] = {"candidate", "candidate, from 0"},
-        [TVBO_AXIS_OTHER_CANDIDATE] = {"other_candidate", "second candidate of a pair, from 0"},
-        [TVBO_AXIS_COORDINATE] = {"axis", "coordinate, from 0"}};
+    const struct {
+        const char *name, *long_name;
+        int64_t start;
+        const void *values;
+    } scales[TVBO_AXES] = {
+        [TVBO_AXIS_STEP] = {"step", "step, from 1", .values = b->steps},
+        [TVBO_AXIS_EVERY_STEP] = {"every_step", "step, from 1, recorded or not", .start = 1},
+        [TVBO_AXIS_RANK] = {"rank", "rank of an eigenvalue, from 1 for the largest", .start = 1},
+        [TVBO_AXIS_FREQUENCY] = {"frequency", "cycles per unit of time", .values = b->frequencies},
+        [TVBO_AXIS_LAG] = {"lag", "lag, in steps", .start = 0},
+        [TVBO_AXIS_CANDIDATE] = {"candidate", "candidate, from 0", .start = 0},
+        [TVBO_AXIS_OTHER_CANDIDATE] = {"other_candidate", "second of a pair, from 0", .start = 0},
+        [TVBO_AXIS_COORDINATE] = {"axis", "coordinate, from 0", .start = 0}};
+    const size_t length = b->layout.extent[axis];
+    if (axis == TVBO_AXIS_EVERY_STEP && length == b->layout.extent[TVBO_AXIS_STEP])
+        axis = TVBO_AXIS_STEP;
     if (b->scales[axis].length == 0)
-        b->scales[axis] =
-            tvbo_h5_scale_create(b->group, names[axis][0], names[axis][1], b->layout.extent[axis],
-                                 axis == TVBO_AXIS_STEP ? b->steps : NULL);
+        b->scales[axis] = tvbo_h5_scale_create(
+            b->group, scales[axis].name, scales[axis].long_name, length, scales[axis].start,
+            axis == TVBO_AXIS_FREQUENCY ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64,
+            scales[axis].values);
     return b->scales[axis];
 }
 
 static void create_field(cell_builder *b, const tvbo_field *field, int integer_fill)
 {
     tvbo_h5_shape shape = {0};
-    if (field->scope == TVBO_PER_REPLICATION)
+    if (tvbo_scopes[field->scope].replicated)
         shape.axes[shape.rank++] = b->replication;
     for (size_t i = 0; i < 2 && field->axes[i] != TVBO_NO_AXIS; i++)
         shape.axes[shape.rank++] = scale_of(b, field->axes[i]);
@@ -119,30 +130,49 @@ static void create_field(cell_builder *b, const tvbo_field *field, int integer_f
                     integer_fill, NULL);
 }
 
+static void record_methods(const cell_builder *b, const tvbo_plan *plan)
+{
+    static const tvbo_field_id fields[TVBO_MATRICES] = {[TVBO_K] = TVBO_EIGENVALUES,
+                                                        [TVBO_K_SPACE] = TVBO_SPACE_EIGENVALUES,
+                                                        [TVBO_K_TIME] = TVBO_TIME_EIGENVALUES};
+    for (tvbo_which which = 0; which < TVBO_MATRICES; which++)
+        if (b->layout.row_bytes[fields[which]] > 0) {
+            const hid_t dataset = H5Dopen2(b->group, tvbo_fields[fields[which]].name, H5P_DEFAULT);
+            tvbo_h5_set_text(dataset, "method", tvbo_method_names[plan->routes[which].method]);
+            H5Dclose(dataset);
+        }
+}
+
 static tvbo_status create_cell(hid_t file, const tvbo_contents *contents, size_t index,
                                tvbo_error *err)
 {
     const tvbo_job_cell *cell = &contents->job->cells[index];
-    cell_builder b = {.layout = tvbo_layout_of(&cell->cell, &contents->plans[index])};
+    const tvbo_plan *plan = contents->plans[index];
+    cell_builder b = {.layout = tvbo_layout_of(&cell->cell, plan)};
     TVBO_SCOPED_ARENA(scratch);
-    int64_t *steps = TVBO_NEW(&scratch, int64_t, b.layout.extent[TVBO_AXIS_STEP]);
+    const size_t frequencies = b.layout.row_bytes[TVBO_TIME_DENSITY] / sizeof(double);
+    b.steps = TVBO_NEW(&scratch, int64_t, b.layout.extent[TVBO_AXIS_STEP]);
+    b.frequencies = tvbo_doubles(&scratch, frequencies);
     TVBO_TRY(tvbo_arena_check(&scratch, err));
-    tvbo_recorded_steps(&cell->cell, steps);
-    b.steps = steps;
+    tvbo_recorded_steps(&cell->cell, b.steps);
+    for (size_t i = 0; i < frequencies; i++)
+        b.frequencies[i] = tvbo_prediction_frequency(i + 1, cell->cell.n, cell->cell.delta);
 
     b.group = tvbo_h5_group(file, tvbo_path_of_cell(index).text);
     describe_cell(b.group, cell);
-    record_plan(b.group, &contents->plans[index]);
+    record_plan(b.group, plan);
     b.replication = tvbo_h5_scale_create(b.group, "replication", "replication, from 0",
-                                         contents->job->replications, NULL);
-    for (tvbo_scope scope = TVBO_PER_REPLICATION; scope <= TVBO_PER_CELL; scope++)
-        create_field(&b,
-                     &(tvbo_field){tvbo_status_name(scope), "0 pending, 1 done, 2 failed", scope,
-                                   .type = TVBO_INT8},
-                     TVBO_ROW_PENDING);
+                                         contents->job->replications, 0, H5T_NATIVE_INT64, NULL);
+    for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
+        if (tvbo_scope_bytes(&b.layout, scope) > 0)
+            create_field(&b,
+                         &(tvbo_field){tvbo_scopes[scope].flag, "0 pending, 1 done, 2 failed",
+                                       scope, .type = TVBO_INT8},
+                         TVBO_ROW_PENDING);
     for (size_t id = 0; id < TVBO_FIELDS; id++)
         if (b.layout.row_bytes[id] > 0)
             create_field(&b, &tvbo_fields[id], -1);
+    record_methods(&b, plan);
 
     for (size_t axis = 0; axis < TVBO_AXES; axis++)
         if (b.scales[axis].length > 0)
@@ -166,11 +196,12 @@ double tvbo_structure_bytes(const tvbo_contents *contents)
     const tvbo_job *job = contents->job;
     double bytes = 4e4 + (double)strlen(job->text);
     for (size_t cell = 0; cell < job->cell_count; cell++) {
-        const tvbo_layout layout = tvbo_layout_of(&job->cells[cell].cell, &contents->plans[cell]);
-        const tvbo_rows own = {.layout = &layout, .scope = TVBO_PER_CELL, .count = 1};
-        const tvbo_rows each = {.layout = &layout, .scope = TVBO_PER_REPLICATION, .count = 1};
-        bytes += 2e4 + 2 * (double)tvbo_rows_bytes(&own) +
-                 (double)job->replications * (double)(tvbo_rows_bytes(&each) + sizeof(int64_t));
+        const tvbo_layout layout = tvbo_layout_of(&job->cells[cell].cell, contents->plans[cell]);
+        bytes += 3e4 + (double)(job->replications * sizeof(int64_t));
+        for (tvbo_scope scope = 0; scope < TVBO_SCOPES;
+             scope++) /* a cell's own rows have scales as long */
+            bytes += (double)tvbo_scope_bytes(&layout, scope) *
+                     (tvbo_scopes[scope].replicated ? (double)job->replications : 2);
     }
     return bytes;
 }

@@ -10,9 +10,6 @@ typedef struct tvbo_cell_path {
 
 tvbo_cell_path tvbo_path_of_cell(size_t cell);
 
-/* The dataset of flags for a scope's rows. */
-const char *tvbo_status_name(tvbo_scope scope);
-
 /* Fills an empty file. Failures of HDF5 are left to tvbo_h5_check. */
 tvbo_status tvbo_structure_create(hid_t file, const tvbo_contents *contents, tvbo_error *err);
 

@@ -35,6 +35,14 @@ static const struct {
     {"growth_exponent", "log2 of mean R(n) over mean R(n/2)", REAL, AT(growth_exponent.value)},
     {"growth_exponent_se", "standard error of growth_exponent", REAL,
      AT(growth_exponent.standard_error)},
+    {"lower_bound", "mean lower bound on expected regret per step", REAL, AT(lower_bound.value)},
+    {"lower_bound_se", "standard error of lower_bound", REAL, AT(lower_bound.standard_error)},
+    {"count", "eigenvalues of K in the interval at step n", REAL, AT(count.value)},
+    {"count_se", "standard error of count", REAL, AT(count.standard_error)},
+    {"count_exponent", "log2 of mean count at n over mean count at n/2", REAL,
+     AT(count_exponent.value)},
+    {"count_exponent_se", "standard error of count_exponent", REAL,
+     AT(count_exponent.standard_error)},
     {"prediction", "growth of regret by Theorem 5.1, where it applies", TEXT, AT(prediction)},
 };
 
@@ -50,7 +58,8 @@ tvbo_status tvbo_summary_write(hid_t file, size_t cells, const tvbo_summary_row 
         create ? tvbo_h5_group(file, "summary") : H5Gopen2(file, "summary", H5P_DEFAULT);
     tvbo_h5_shape shape = {.rank = 1};
     if (create)
-        shape.axes[0] = tvbo_h5_scale_create(group, "cell", "cell, from 0", cells, NULL);
+        shape.axes[0] =
+            tvbo_h5_scale_create(group, "cell", "cell, from 0", cells, 0, H5T_NATIVE_INT64, NULL);
 
     for (size_t c = 0; c < TVBO_COUNT_OF(columns); c++) {
         const hid_t type = types[columns[c].type];

@@ -15,6 +15,6 @@ typedef struct tvbo_summary_row {
     double delta, beta;
 
     int64_t done, failed;
-    tvbo_estimate mean_regret, late_regret, growth_exponent;
+    tvbo_estimate mean_regret, late_regret, growth_exponent, lower_bound, count, count_exponent;
     double regret_floor, upper_bound;
 } tvbo_summary_row;

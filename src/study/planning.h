@@ -3,16 +3,15 @@
 
 #include "study/worker.h"
 
-typedef struct tvbo_packed_plan {
-    void *data;
-    size_t bytes;
-} tvbo_packed_plan;
+#include <stdio.h>
 
+/* One entry for each cell. */
 typedef struct tvbo_plans {
-    tvbo_plan *plans;         /* one for each cell */
-    tvbo_packed_plan *packed; /* the same, ready to send */
+    tvbo_plan **plans; /* packed, so ready to send */
+    size_t *bytes;
 } tvbo_plans;
 
-/* On rank 0. Refuses the job if any cell is refused, naming the first; all ranks are then idle. */
-tvbo_status tvbo_plan_study(tvbo_arena *arena, tvbo_worker *worker, tvbo_plans *plans,
-                            tvbo_error *err);
+/* On rank 0. Refuses the job if any cell is refused, naming the first; all ranks are then idle.
+ * `progress` may be NULL. */
+tvbo_status tvbo_plan_study(tvbo_arena *arena, tvbo_worker *worker, FILE *progress,
+                            tvbo_plans *plans, tvbo_error *err);

@@ -6,13 +6,14 @@
 
 static const double SHORTEST_INTERVAL = 2, LONGEST_INTERVAL = 300;
 
-tvbo_progress tvbo_progress_start(FILE *log, size_t ranks, size_t replications,
+tvbo_progress tvbo_progress_start(FILE *log, const char *noun, size_t ranks, size_t total,
                                   double planned_seconds)
 {
     const double now = tvbo_clock();
     return (tvbo_progress){.log = log,
                            .ranks = ranks,
-                           .replications = replications,
+                           .noun = noun,
+                           .total = total,
                            .started = now,
                            .next_report = now + SHORTEST_INTERVAL,
                            .planned = planned_seconds};
@@ -30,20 +31,21 @@ void tvbo_progress_end(tvbo_progress *progress, double since)
     progress->start_sum -= since - progress->started;
 }
 
-void tvbo_progress_count(tvbo_progress *progress, size_t replications, double planned, double spent)
+void tvbo_progress_count(tvbo_progress *progress, size_t finished, double planned, double spent)
 {
-    progress->finished += replications;
+    progress->finished += finished;
     progress->planned_finished += planned;
     progress->spent += spent;
 }
 
 double tvbo_progress_seconds_left(const tvbo_progress *progress, double now)
 {
-    const double pace = progress->finished > 0 ? progress->spent / progress->planned_finished : 1;
+    const double pace =
+        progress->planned_finished > 0 ? progress->spent / progress->planned_finished : 1;
     const double under_way = progress->running * (now - progress->started) - progress->start_sum;
     const double left = pace * (progress->planned - progress->planned_finished) - under_way;
-    return left / fmax(1, fmin((double)progress->ranks,
-                               (double)(progress->replications - progress->finished)));
+    return left /
+           fmax(1, fmin((double)progress->ranks, (double)(progress->total - progress->finished)));
 }
 
 tvbo_duration tvbo_duration_of(double seconds)
@@ -67,8 +69,9 @@ void tvbo_progress_report(tvbo_progress *progress)
         return;
     progress->next_report = now + fmin(LONGEST_INTERVAL, fmax(SHORTEST_INTERVAL, elapsed / 4));
     const double left = tvbo_progress_seconds_left(progress, now);
-    fprintf(progress->log, "%3.0f%% of the work, %zu of %zu replications, %s so far%s%s%s\n",
+    fprintf(progress->log, "%3.0f%% of the work, %zu of %zu %s, %s so far%s%s%s\n",
             floor(100 * progress->planned_finished / progress->planned), progress->finished,
-            progress->replications, tvbo_duration_of(elapsed).text, left > 0 ? ", about " : "",
-            left > 0 ? tvbo_duration_of(left).text : "", left > 0 ? " left" : "");
+            progress->total, progress->noun, tvbo_duration_of(elapsed).text,
+            left >= 1 ? ", about " : "", left >= 1 ? tvbo_duration_of(left).text : "",
+            left >= 1 ? " left" : "");
 }

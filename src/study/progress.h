@@ -6,23 +6,23 @@
 #include <stdio.h>
 
 typedef struct tvbo_progress {
-    FILE *log; /* NULL for silence */
-    size_t ranks, replications, finished;
+    FILE *log;        /* NULL for silence */
+    const char *noun; /* what is counted, in the plural */
+    size_t ranks, total, finished;
     double started, next_report;
     double planned, planned_finished; /* seconds by the cost formula */
-    double spent;                     /* seconds that the finished replications really took */
+    double spent;                     /* seconds that the finished tasks really took */
     double running, start_sum; /* the number of tasks under way, and the sum of their starts */
 } tvbo_progress;
 
-tvbo_progress tvbo_progress_start(FILE *log, size_t ranks, size_t replications,
+tvbo_progress tvbo_progress_start(FILE *log, const char *noun, size_t ranks, size_t total,
                                   double planned_seconds);
 
-/* A rank has taken a batch of replications, or has handed in the one that it took at `since`. */
+/* A rank has taken a task, or has handed in the one that it took at `since`. */
 void tvbo_progress_begin(tvbo_progress *progress, double now);
 void tvbo_progress_end(tvbo_progress *progress, double since);
 
-void tvbo_progress_count(tvbo_progress *progress, size_t replications, double planned,
-                         double spent);
+void tvbo_progress_count(tvbo_progress *progress, size_t finished, double planned, double spent);
 
 /* The planned work left, at the pace seen so far, less what running tasks have already done. */
 double tvbo_progress_seconds_left(const tvbo_progress *progress, double now);

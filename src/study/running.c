@@ -1,8 +1,10 @@
 #include "study/running.h"
 
-#include "parallel/world.h"
+#include "base/common.h"
 #include "study/progress.h"
 #include "study/schedule.h"
+
+#include <string.h>
 
 static const double SECONDS_BETWEEN_COMMITS = 1;
 
@@ -11,34 +13,73 @@ typedef struct coordinator {
     const tvbo_plans *plans;
     tvbo_store *store;
     tvbo_schedule schedule;
+    tvbo_message *round; /* for each rank, its group's task; NULL outside rounds */
     tvbo_progress progress;
     FILE *messages;
     size_t failures;
     bool *told;         /* for each cell, whether a failure was */
-    double *busy_since; /* for each rank; 0 unless it is on a batch of replications */
+    double *busy_since; /* for each rank; 0 while it has no task */
     double last_commit;
 } coordinator;
 
-static bool next(void *context, int rank, tvbo_message *task)
+static tvbo_layout layout_of(const coordinator *c, size_t cell)
+{
+    return tvbo_layout_of(&c->job->cells[cell].cell, c->plans->plans[cell]);
+}
+
+static tvbo_status read_spectrum_inputs(const coordinator *c, const tvbo_message *task,
+                                        tvbo_error *err)
+{
+    const size_t cell = task->cell, first = task->first, count = task->count;
+    const size_t last = layout_of(c, cell).extent[TVBO_AXIS_STEP] - 1;
+    const tvbo_spectrum_inputs inputs = tvbo_spectrum_inputs_of(task, c->job->cells[cell].cell.n);
+    int8_t time_failure = 0;
+    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_TIME_SPECTRUM_FAILURE, 0, 0, &time_failure, err));
+    TVBO_TRY(
+        tvbo_store_read(c->store, cell, TVBO_TIME_EIGENVALUES, 0, 0, inputs.time_eigenvalues, err));
+    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_FAILURE, first, count, inputs.failures, err));
+    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_CHOICE, first, count, inputs.choices, err));
+    for (size_t row = 0; row < count; row++)
+        if (inputs.failures[row] == TVBO_OK)
+            inputs.failures[row] = time_failure;
+    return tvbo_store_read_column(c->store, cell, TVBO_INFORMATION, first, count, last,
+                                  inputs.information, err);
+}
+
+static tvbo_status load(const coordinator *c, tvbo_arena *arena, tvbo_message *task,
+                        tvbo_error *err)
+{
+    task->payload = c->plans->plans[task->cell];
+    task->bytes = task->input_start = c->plans->bytes[task->cell];
+    if (task->kind != TVBO_SPECTRUM)
+        return TVBO_OK;
+    task->bytes += tvbo_spectrum_inputs_bytes(c->job->cells[task->cell].cell.n, task->count);
+    void *payload = tvbo_arena_allocate(arena, task->bytes, 1);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    task->payload = memcpy(payload, task->payload, task->input_start);
+    return read_spectrum_inputs(c, task, err);
+}
+
+static tvbo_status next(void *context, int rank, tvbo_arena *arena, tvbo_message *task,
+                        tvbo_error *err)
 {
     coordinator *c = context;
     if (c->busy_since[rank] != 0)
         tvbo_progress_end(&c->progress, c->busy_since[rank]);
     c->busy_since[rank] = 0;
-    if (!tvbo_schedule_next(&c->schedule, task))
-        return false;
-    task->payload = c->plans->packed[task->cell].data;
-    task->bytes = c->plans->packed[task->cell].bytes;
-    if (task->kind == TVBO_TASK_REPLICATE) {
-        c->busy_since[rank] = tvbo_clock();
-        tvbo_progress_begin(&c->progress, c->busy_since[rank]);
-    }
-    return true;
+    *task = c->round ? c->round[rank] : tvbo_schedule_next(&c->schedule);
+    if (task->count == 0)
+        return TVBO_OK;
+    if (c->round)
+        c->round[rank].count = 0;
+    c->busy_since[rank] = tvbo_clock();
+    tvbo_progress_begin(&c->progress, c->busy_since[rank]);
+    return load(c, arena, task, err);
 }
 
 static void note_failures(coordinator *c, const tvbo_message *result, const tvbo_rows *rows)
 {
-    const int8_t *failure = tvbo_row(rows, tvbo_failure_field(rows->scope), 0);
+    const int8_t *failure = tvbo_row(rows, tvbo_scopes[rows->scope].failure, 0);
     for (size_t row = 0; row < rows->count; row++)
         c->failures += failure[row] != TVBO_OK;
     if (result->error.status != TVBO_OK && !c->told[result->cell]) {
@@ -49,10 +90,10 @@ static void note_failures(coordinator *c, const tvbo_message *result, const tvbo
 
 static tvbo_status collect(void *context, int rank, const tvbo_message *result, tvbo_error *err)
 {
-    (void)rank;
     coordinator *c = context;
-    const tvbo_plan *plan = &c->plans->plans[result->cell];
-    const tvbo_layout layout = tvbo_layout_of(&c->job->cells[result->cell].cell, plan);
+    if (result->group.size > 0 && rank != result->group.first)
+        return TVBO_OK;
+    const tvbo_layout layout = layout_of(c, result->cell);
     tvbo_rows rows = tvbo_rows_of(result, &layout);
     TVBO_SCOPED_ARENA(scratch);
     if (!rows.buffer) {
@@ -62,9 +103,9 @@ static tvbo_status collect(void *context, int rank, const tvbo_message *result, 
             tvbo_row_finish(&rows, row, result->error.status);
     }
     note_failures(c, result, &rows);
-    if (result->kind == TVBO_TASK_REPLICATE)
-        tvbo_progress_count(&c->progress, rows.count, (double)rows.count * plan->seconds,
-                            result->seconds);
+    const int ranks = result->group.size > 0 ? result->group.size : 1;
+    tvbo_progress_count(&c->progress, rows.scope == TVBO_SETUP ? 0 : rows.count,
+                        result->planned_seconds, ranks * result->seconds);
     return tvbo_store_write(c->store, result->cell, result->first, &rows, err);
 }
 
@@ -78,12 +119,35 @@ static tvbo_status tick(void *context, tvbo_error *err)
     return tvbo_store_commit(c->store, err);
 }
 
+/* Rank 0 can serve nobody from inside ScaLAPACK, so groups work in rounds that it starts and ends.
+ */
+static tvbo_status run_phase(coordinator *c, tvbo_worker *worker, tvbo_message *round,
+                             tvbo_error *err)
+{
+    const tvbo_performer performer = tvbo_worker_performer(worker);
+    const tvbo_leader leader = {.context = c, .next = next, .collect = collect, .tick = tick};
+    c->round = NULL;
+    do {
+        TVBO_TRY(tvbo_farm_lead(&leader, &performer, err));
+        TVBO_TRY(tvbo_store_commit(c->store, err));
+        c->round = round;
+    } while (tvbo_schedule_round(&c->schedule, round));
+    return TVBO_OK;
+}
+
 tvbo_status tvbo_run_cells(tvbo_worker *worker, const tvbo_plans *plans, tvbo_store *store,
                            FILE *progress, FILE *messages, size_t *failures, tvbo_error *err)
 {
+    static const struct {
+        tvbo_scope scope;
+        const char *noun;
+    } phases[] = {{TVBO_REPLICATION, "replications"},
+                  {TVBO_TIME_SPECTRUM, "time spectra"},
+                  {TVBO_SPECTRUM, "spectra"}};
     const tvbo_job *job = worker->job;
     const size_t ranks = (size_t)tvbo_world_size();
     TVBO_SCOPED_ARENA(arena);
+    tvbo_message *round = TVBO_NEW(&arena, tvbo_message, ranks);
     coordinator c = {.job = job,
                      .plans = plans,
                      .store = store,
@@ -91,12 +155,13 @@ tvbo_status tvbo_run_cells(tvbo_worker *worker, const tvbo_plans *plans, tvbo_st
                      .told = TVBO_NEW(&arena, bool, job->cell_count),
                      .busy_since = tvbo_doubles(&arena, ranks),
                      .last_commit = tvbo_clock()};
-    TVBO_TRY(tvbo_schedule_create(&arena, job, plans->plans, ranks, &c.schedule, err));
-    c.progress = tvbo_progress_start(progress, ranks, job->cell_count * job->replications,
-                                     c.schedule.seconds_left);
-    const tvbo_performer performer = tvbo_worker_performer(worker);
-    const tvbo_leader leader = {.context = &c, .next = next, .collect = collect, .tick = tick};
-    TVBO_TRY(tvbo_farm_lead(&leader, &performer, err));
+    for (size_t i = 0; i < TVBO_COUNT_OF(phases); i++) {
+        TVBO_TRY(tvbo_schedule_create(&arena, job, plans->plans, phases[i].scope, ranks,
+                                      &c.schedule, err));
+        c.progress = tvbo_progress_start(progress, phases[i].noun, ranks, c.schedule.rows,
+                                         c.schedule.seconds_left);
+        TVBO_TRY(run_phase(&c, worker, round, err));
+    }
     *failures = c.failures;
-    return tvbo_store_commit(store, err);
+    return TVBO_OK;
 }

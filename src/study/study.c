@@ -1,6 +1,6 @@
 #include "study/study.h"
 
-#include "parallel/world.h"
+#include "study/placement.h"
 #include "study/progress.h"
 #include "study/running.h"
 #include "study/summary.h"
@@ -22,6 +22,13 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+/* Collective. Only spectra need it, and no cell's measures differ from the first's. */
+static tvbo_machine survey(const tvbo_job *job)
+{
+    return job->cells[0].cell.measures & TVBO_MEASURE_TIME_SPECTRUM ? tvbo_machine_survey()
+                                                                    : (tvbo_machine){0};
+}
+
 typedef struct study {
     const tvbo_request *request;
     const char *path;
@@ -35,13 +42,15 @@ typedef struct study {
 static tvbo_status prepare(study *s, tvbo_error *err)
 {
     const tvbo_job *job = s->worker.job;
+    const tvbo_machine machine = survey(job);
     TVBO_TRY(tvbo_store_check_path(s->path, s->request->overwrite, err));
-    TVBO_TRY(tvbo_plan_study(s->arena, &s->worker, &s->plans, err));
+    TVBO_TRY(tvbo_plan_study(s->arena, &s->worker, s->request->progress, &s->plans, err));
+    TVBO_TRY(tvbo_place_matrices(job, &machine, s->plans.plans, err));
     s->summary = TVBO_NEW(s->arena, tvbo_summary_row, job->cell_count);
     TVBO_TRY(tvbo_arena_check(s->arena, err));
     for (size_t cell = 0; cell < job->cell_count; cell++)
         TVBO_TRY(
-            tvbo_summary_label(s->arena, job, cell, &s->plans.plans[cell], &s->summary[cell], err));
+            tvbo_summary_label(s->arena, job, cell, s->plans.plans[cell], &s->summary[cell], err));
     const tvbo_contents contents = {.job = job,
                                     .plans = s->plans.plans,
                                     .labels = s->summary,
@@ -63,7 +72,7 @@ static tvbo_status conduct(study *s, size_t *failures, tvbo_error *err)
     TVBO_TRY(tvbo_run_cells(&s->worker, &s->plans, s->store, progress, s->request->messages,
                             failures, err));
     for (size_t cell = 0; cell < job->cell_count; cell++)
-        TVBO_TRY(tvbo_summary_measure(s->store, job, cell, &s->plans.plans[cell], &s->summary[cell],
+        TVBO_TRY(tvbo_summary_measure(s->store, job, cell, s->plans.plans[cell], &s->summary[cell],
                                       err));
     TVBO_TRY(tvbo_store_complete(s->store, job->cell_count, s->summary, err));
     if (progress)
@@ -109,6 +118,7 @@ tvbo_status tvbo_study_serve(tvbo_error *err)
         return TVBO_OK;
     tvbo_job job;
     TVBO_TRY(tvbo_job_parse(&arena, text, &job, err));
+    survey(&job);
     tvbo_worker worker = {.job = &job};
     const tvbo_performer performer = tvbo_worker_performer(&worker);
     const tvbo_status status = tvbo_farm_serve(&performer, err);

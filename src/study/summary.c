@@ -65,12 +65,15 @@ tvbo_status tvbo_summary_label(tvbo_arena *arena, const tvbo_job *job, size_t ce
                               .mean_regret = {NAN, NAN},
                               .late_regret = {NAN, NAN},
                               .growth_exponent = {NAN, NAN},
+                              .lower_bound = {NAN, NAN},
+                              .count = {NAN, NAN},
+                              .count_exponent = {NAN, NAN},
                               .regret_floor = NAN,
                               .upper_bound = NAN};
     return tvbo_arena_check(arena, err);
 }
 
-/* Welford's running means and sums of products, of x = R_n and y = R_(n/2). */
+/* Welford's running means and sums of products, of a field at step n (x) and at step ⌊n/2⌋ (y). */
 typedef struct moments {
     double count, x, y, xx, xy, yy;
 } moments;
@@ -90,66 +93,89 @@ static void add_pair(moments *m, double x, double y)
 static tvbo_estimate combination(const moments *m, double a, double b)
 {
     const double squares = fmax(0, a * a * m->xx + 2 * a * b * m->xy + b * b * m->yy);
-    return (tvbo_estimate){a * m->x + b * m->y,
+    return (tvbo_estimate){m->count > 0 ? a * m->x + b * m->y : NAN,
                            m->count > 1 ? sqrt(squares / (m->count - 1) / m->count) : NAN};
 }
 
-static void estimate(const moments *m, size_t steps, tvbo_summary_row *row)
+/* From the ratio of the means, with its error by the delta method. */
+static tvbo_estimate exponent(const moments *m, double n)
 {
-    const double n = (double)steps, half = floor(n / 2);
-    row->mean_regret = combination(m, 1 / n, 0);
-    row->late_regret = combination(m, 1 / (n - half), -1 / (n - half));
-    if (m->y > 0) { /* the ratio of the means, with its error by the delta method */
-        const double scale = 1 / log(n / half);
-        row->growth_exponent = combination(m, scale / m->x, -scale / m->y);
-        row->growth_exponent.value = scale * log(m->x / m->y);
+    if (!(m->x > 0 && m->y > 0))
+        return (tvbo_estimate){NAN, NAN};
+    const double scale = 1 / log(n / floor(n / 2));
+    return (tvbo_estimate){scale * log(m->x / m->y),
+                           combination(m, scale / m->x, -scale / m->y).standard_error};
+}
+
+typedef struct reading {
+    tvbo_store *store;
+    size_t cell, replications, n;
+    tvbo_layout layout;
+    size_t middle; /* where step ⌊n/2⌋ is recorded */
+    int64_t failed;
+} reading;
+
+/* Over the replications that are done; empty if the cell has no such field. */
+static tvbo_status read_moments(reading *r, tvbo_field_id field, moments *m, tvbo_error *err)
+{
+    enum { CHUNK = 1024 };
+    *m = (moments){0};
+    if (r->layout.row_bytes[field] == 0)
+        return TVBO_OK;
+    const size_t last = r->layout.extent[TVBO_AXIS_STEP] - 1;
+    int8_t flags[CHUNK];
+    double whole[CHUNK], half[CHUNK];
+    r->failed = 0;
+    for (size_t first = 0; first < r->replications; first += CHUNK) {
+        const size_t count = tvbo_min(CHUNK, r->replications - first);
+        TVBO_TRY(
+            tvbo_store_read_flags(r->store, r->cell, TVBO_REPLICATION, first, count, flags, err));
+        TVBO_TRY(tvbo_store_read_column(r->store, r->cell, field, first, count, last, whole, err));
+        TVBO_TRY(
+            tvbo_store_read_column(r->store, r->cell, field, first, count, r->middle, half, err));
+        for (size_t i = 0; i < count; i++) {
+            r->failed += flags[i] == TVBO_ROW_FAILED;
+            if (flags[i] == TVBO_ROW_DONE)
+                add_pair(m, whole[i], r->n > 1 ? half[i] : 0);
+        }
     }
+    return TVBO_OK;
 }
 
 tvbo_status tvbo_summary_measure(tvbo_store *store, const tvbo_job *job, size_t cell,
                                  const tvbo_plan *plan, tvbo_summary_row *row, tvbo_error *err)
 {
-    enum { CHUNK = 1024 };
     const tvbo_cell *source = &job->cells[cell].cell;
-    const tvbo_layout layout = tvbo_layout_of(source, plan);
-    const size_t n = source->n, last = layout.extent[TVBO_AXIS_STEP] - 1;
-    const bool bounded = layout.row_bytes[TVBO_UPPER_BOUND] > 0;
+    reading r = {.store = store,
+                 .cell = cell,
+                 .replications = job->replications,
+                 .n = source->n,
+                 .layout = tvbo_layout_of(source, plan)};
+    const size_t recorded = r.layout.extent[TVBO_AXIS_STEP];
     TVBO_SCOPED_ARENA(scratch);
-    int64_t *steps = TVBO_NEW(&scratch, int64_t, last + 1);
+    int64_t *steps = TVBO_NEW(&scratch, int64_t, recorded);
     TVBO_TRY(tvbo_arena_check(&scratch, err));
     tvbo_recorded_steps(source, steps);
-    size_t middle = 0;
-    while (steps[middle] < (int64_t)(n / 2))
-        middle++;
+    while (steps[r.middle] < (int64_t)(r.n / 2))
+        r.middle++;
 
-    moments regret = {0};
-    double bounds = 0, status[CHUNK], whole[CHUNK], half[CHUNK] = {0}, bound[CHUNK] = {0};
-    row->failed = 0;
-    for (size_t first = 0; first < job->replications; first += CHUNK) {
-        const size_t count = tvbo_min(CHUNK, job->replications - first);
-        TVBO_TRY(tvbo_store_read_status(store, cell, first, count, status, err));
-        TVBO_TRY(
-            tvbo_store_read(store, cell, TVBO_CUMULATIVE_REGRET, first, count, last, whole, err));
-        if (n > 1)
-            TVBO_TRY(tvbo_store_read(store, cell, TVBO_CUMULATIVE_REGRET, first, count, middle,
-                                     half, err));
-        if (bounded)
-            TVBO_TRY(
-                tvbo_store_read(store, cell, TVBO_UPPER_BOUND, first, count, last, bound, err));
-        for (size_t i = 0; i < count; i++) {
-            row->failed += status[i] == TVBO_ROW_FAILED;
-            if (status[i] == TVBO_ROW_DONE) {
-                add_pair(&regret, whole[i], half[i]);
-                bounds += bound[i];
-            }
-        }
-    }
-    row->done = (int64_t)regret.count;
-    if (row->done > 0) {
-        estimate(&regret, n, row);
-        row->upper_bound = bounded ? bounds / regret.count / (double)n : NAN;
-    }
-    TVBO_TRY(tvbo_store_read(store, cell, TVBO_REGRET_FLOOR, 0, 1, last, &row->regret_floor, err));
-    row->regret_floor /= (double)n;
+    const double n = (double)r.n, late = ceil(n / 2);
+    moments m;
+    TVBO_TRY(read_moments(&r, TVBO_CUMULATIVE_REGRET, &m, err));
+    row->done = (int64_t)m.count;
+    row->failed = r.failed;
+    row->mean_regret = combination(&m, 1 / n, 0);
+    row->late_regret = combination(&m, 1 / late, -1 / late);
+    row->growth_exponent = exponent(&m, n);
+    TVBO_TRY(read_moments(&r, TVBO_UPPER_BOUND, &m, err));
+    row->upper_bound = combination(&m, 1 / n, 0).value;
+    TVBO_TRY(read_moments(&r, TVBO_LOWER_BOUND, &m, err));
+    row->lower_bound = combination(&m, 1 / n, 0);
+    TVBO_TRY(read_moments(&r, TVBO_COUNT, &m, err));
+    row->count = combination(&m, 1, 0);
+    row->count_exponent = exponent(&m, n);
+    TVBO_TRY(
+        tvbo_store_read(store, cell, TVBO_REGRET_FLOOR, recorded - 1, 1, &row->regret_floor, err));
+    row->regret_floor /= n;
     return TVBO_OK;
 }

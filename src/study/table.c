@@ -21,15 +21,30 @@ typedef enum column {
     MEAN,
     LATE,
     FLOOR,
+    LOWER,
     UPPER,
     GROWTH,
     PREDICTION,
+    COUNT,
+    COUNT_GROWTH,
     COLUMNS
 } column;
 
-static const char *const titles[COLUMNS] = {
-    "cell", "space", "time",        "class", "delta", "n",        "policy", "sweep",
-    "done", "R_n/n", "second half", "floor", "upper", "exponent", "Thm 5.1"};
+/* An optional column is left out when it is empty in every row. */
+static const struct {
+    const char *title;
+    bool optional;
+} columns[COLUMNS] = {
+    [CELL] = {"cell", false},        [SPACE] = {"space", true},
+    [TIME] = {"time", true},         [CLASS] = {"class", false},
+    [DELTA] = {"delta", false},      [STEPS] = {"n", false},
+    [POLICY] = {"policy", false},    [SWEEP] = {"sweep", true},
+    [DONE] = {"done", false},        [MEAN] = {"R_n/n", false},
+    [LATE] = {"second half", false}, [FLOOR] = {"floor", false},
+    [LOWER] = {"lower", true},       [UPPER] = {"upper", false},
+    [GROWTH] = {"exponent", false},  [PREDICTION] = {"Thm 5.1", false},
+    [COUNT] = {"count", true},       [COUNT_GROWTH] = {"its exponent", true},
+};
 
 typedef struct line {
     char field[COLUMNS][512];
@@ -45,7 +60,7 @@ static void append_estimate(line *l, column c, tvbo_estimate estimate)
         const int decimals = (int)fmin(9, fmax(0, 1 - floor(log10(error))));
         APPEND(l, c, "%.*f ± %.*f", decimals, estimate.value, decimals, error);
     } else if (!isnan(estimate.value)) {
-        APPEND(l, c, "%.3g", estimate.value);
+        APPEND(l, c, estimate.value < 999 ? "%.3g" : "%.0f", estimate.value);
     }
 }
 
@@ -78,9 +93,12 @@ static line describe(size_t cell, const tvbo_summary_row *row)
     append_estimate(&l, MEAN, row->mean_regret);
     append_estimate(&l, LATE, row->late_regret);
     append_estimate(&l, FLOOR, (tvbo_estimate){.value = row->regret_floor});
+    append_estimate(&l, LOWER, (tvbo_estimate){.value = row->lower_bound.value});
     append_estimate(&l, UPPER, (tvbo_estimate){.value = row->upper_bound});
     append_estimate(&l, GROWTH, row->growth_exponent);
     APPEND(&l, PREDICTION, "%s", row->prediction);
+    append_estimate(&l, COUNT, row->count);
+    append_estimate(&l, COUNT_GROWTH, row->count_exponent);
     return l;
 }
 
@@ -92,13 +110,16 @@ static size_t characters(const char *text)
     return count;
 }
 
-static void print_field(FILE *out, column c, const char *text, const size_t *widths)
+static void print_line(FILE *out, const line *l, const size_t *widths)
 {
-    const char *shown = *text ? text : "-";
-    if (c == PREDICTION)
-        fprintf(out, "%s\n", shown);
-    else if (widths[c] > 0)
-        fprintf(out, "%s%*s", shown, (int)(widths[c] + 2 - characters(shown)), "");
+    size_t gap = 0;
+    for (column c = 0; c < COLUMNS; c++)
+        if (widths[c] > 0) {
+            const char *shown = *l->field[c] ? l->field[c] : "-";
+            fprintf(out, "%*s%s", (int)gap, "", shown);
+            gap = widths[c] + 2 - characters(shown);
+        }
+    fputc('\n', out);
 }
 
 void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows)
@@ -109,14 +130,15 @@ void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows)
         for (column c = 0; c < COLUMNS; c++)
             widths[c] = tvbo_max(widths[c], characters(l.field[c]));
     }
+    line titles = {0};
     for (column c = 0; c < COLUMNS; c++) {
-        const bool needless = widths[c] == 0 && (c == SPACE || c == TIME || c == SWEEP);
-        widths[c] = needless ? 0 : tvbo_max(widths[c], strlen(titles[c]));
-        print_field(out, c, titles[c], widths);
+        APPEND(&titles, c, "%s", columns[c].title);
+        if (widths[c] > 0 || !columns[c].optional)
+            widths[c] = tvbo_max(widths[c], strlen(columns[c].title));
     }
+    print_line(out, &titles, widths);
     for (size_t cell = 0; cell < cells; cell++) {
         const line l = describe(cell, &rows[cell]);
-        for (column c = 0; c < COLUMNS; c++)
-            print_field(out, c, l.field[c], widths);
+        print_line(out, &l, widths);
     }
 }

@@ -1,14 +1,31 @@
 #include "study/worker.h"
 
-enum { MOST_ROW_BYTES = 1 << 30 };
+#include "base/aside.h"
+#include "parallel/grid.h"
+#include "replication/spectrum.h"
+
+#include <math.h>
+
+enum { MOST_ROW_BYTES = 1 << 30 }; /* a row travels as one message */
 
 tvbo_rows tvbo_rows_of(const tvbo_message *message, const tvbo_layout *layout)
 {
     return (tvbo_rows){.layout = layout,
-                       .scope =
-                           message->kind == TVBO_TASK_SET_UP ? TVBO_PER_CELL : TVBO_PER_REPLICATION,
+                       .scope = (tvbo_scope)message->kind,
                        .count = message->count,
                        .buffer = message->payload};
+}
+
+size_t tvbo_spectrum_inputs_bytes(size_t n, size_t count)
+{
+    return (n + count) * sizeof(double) + count * (n * sizeof(int32_t) + sizeof(int8_t));
+}
+
+tvbo_spectrum_inputs tvbo_spectrum_inputs_of(const tvbo_message *task, size_t n)
+{
+    double *reals = (double *)task->payload + task->input_start / sizeof(double);
+    int32_t *choices = (int32_t *)(reals + n + task->count);
+    return (tvbo_spectrum_inputs){reals, reals + n, choices, (int8_t *)(choices + task->count * n)};
 }
 
 void tvbo_worker_release(tvbo_worker *worker)
@@ -18,100 +35,165 @@ void tvbo_worker_release(tvbo_worker *worker)
     *worker = (tvbo_worker){.job = worker->job};
 }
 
-static tvbo_status hold_space(tvbo_worker *worker, const tvbo_settings *settings, tvbo_error *err)
+/* One task under way. */
+typedef struct turn {
+    tvbo_worker *worker;
+    const tvbo_cell *cell;
+    const tvbo_message *task;
+    tvbo_message *result;
+    tvbo_arena *arena;
+    tvbo_poll poll;
+    tvbo_error *err;
+    tvbo_status (*stage)(struct turn *t); /* that is being run aside */
+    tvbo_status status;
+} turn;
+
+static void run_stage(void *context)
 {
-    if (worker->space_settings == settings)
+    turn *t = context;
+    t->status = t->stage(t);
+}
+
+/* For stages that never poll, so that rank 0 keeps serving the others. */
+static tvbo_status aside(turn *t, tvbo_status (*stage)(turn *t))
+{
+    t->stage = stage;
+    tvbo_run_aside(run_stage, t, t->poll);
+    return t->status;
+}
+
+static tvbo_status hold_space(turn *t)
+{
+    tvbo_worker *worker = t->worker;
+    if (worker->space_settings == t->cell->space)
         return TVBO_OK;
     tvbo_worker_release(worker);
-    TVBO_TRY(tvbo_space_create(&worker->space_arena, settings, &worker->space, err));
-    worker->space_settings = settings;
+    TVBO_TRY(tvbo_space_create(&worker->space_arena, t->cell->space, &worker->space, t->err));
+    worker->space_settings = t->cell->space;
+    worker->expected_maximum = NAN;
     return TVBO_OK;
 }
 
-static tvbo_status hold_cell(tvbo_worker *worker, const tvbo_message *task, tvbo_error *err)
+static tvbo_status hold_cell(turn *t)
 {
-    const tvbo_cell *cell = &worker->job->cells[task->cell].cell;
-    if (worker->cell == cell)
-        return TVBO_OK;
-    TVBO_TRY(hold_space(worker, cell->space, err));
+    tvbo_worker *worker = t->worker;
+    TVBO_TRY(hold_space(t));
     worker->cell = NULL;
     tvbo_arena_release(&worker->cell_arena);
-    void *packed = tvbo_arena_copy(&worker->cell_arena, task->payload, task->bytes);
-    TVBO_TRY(tvbo_arena_check(&worker->cell_arena, err));
-    worker->plan = tvbo_plan_unpack(packed);
-    TVBO_TRY(tvbo_simulation_create(&worker->cell_arena, cell, &worker->space, &worker->plan,
-                                    &worker->simulation, err));
-    worker->cell = cell;
+    void *packed = tvbo_arena_copy(&worker->cell_arena, t->task->payload, t->task->input_start);
+    TVBO_TRY(tvbo_arena_check(&worker->cell_arena, t->err));
+    TVBO_TRY(tvbo_simulation_create(&worker->cell_arena, t->cell, &worker->space,
+                                    tvbo_plan_unpack(packed), &worker->simulation, t->err));
+    worker->cell = t->cell;
     return TVBO_OK;
 }
 
-/* A row travels as one message. */
-static tvbo_status check_row_sizes(const tvbo_cell *cell, const tvbo_plan *plan, tvbo_error *err)
+static tvbo_status plan_cell(turn *t)
 {
-    const tvbo_layout layout = tvbo_layout_of(cell, plan);
-    for (tvbo_scope scope = TVBO_PER_REPLICATION; scope <= TVBO_PER_CELL; scope++) {
-        const size_t bytes =
-            tvbo_rows_bytes(&(tvbo_rows){.layout = &layout, .scope = scope, .count = 1});
-        if (bytes > MOST_ROW_BYTES)
-            return tvbo_refuse(err, "trace", "one %s would store %.3g GB, and the limit is %.3g GB",
-                               scope == TVBO_PER_CELL ? "cell's covariances" : "replication",
-                               (double)bytes / 1e9, MOST_ROW_BYTES / 1e9);
-    }
-    return TVBO_OK;
-}
-
-static tvbo_status plan_cell(tvbo_worker *worker, tvbo_arena *arena, tvbo_message *result,
-                             tvbo_error *err)
-{
-    const tvbo_cell *cell = &worker->job->cells[result->cell].cell;
-    TVBO_TRY(hold_space(worker, cell->space, err));
-    tvbo_plan plan = {.candidates = worker->space.count, .axes = worker->space.axes};
-    TVBO_TRY(check_row_sizes(cell, &plan, err));
-    TVBO_TRY(tvbo_plan_create(arena, cell, &worker->space, &plan, err));
+    TVBO_TRY(hold_space(t));
+    const tvbo_space *space = &t->worker->space;
+    tvbo_plan plan = {.candidates = space->count, .axes = space->axes};
+    const tvbo_layout layout = tvbo_layout_of(t->cell, &plan);
+    for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
+        if (tvbo_scope_bytes(&layout, scope) > MOST_ROW_BYTES)
+            return tvbo_refuse(
+                t->err, "trace", "one %s would store %.3g GB, and the limit is %.3g GB",
+                tvbo_scopes[scope].replicated ? "replication" : "cell's covariances",
+                (double)tvbo_scope_bytes(&layout, scope) / 1e9, MOST_ROW_BYTES / 1e9);
+    TVBO_TRY(tvbo_plan_create(t->arena, t->cell, space, &plan, t->err));
     size_t bytes = 0;
-    result->payload = tvbo_plan_pack(arena, &plan, &bytes);
-    TVBO_TRY(tvbo_arena_check(arena, err));
-    result->bytes = bytes;
+    t->result->payload = tvbo_plan_pack(t->arena, &plan, &bytes);
+    TVBO_TRY(tvbo_arena_check(t->arena, t->err));
+    t->result->bytes = bytes;
     return TVBO_OK;
 }
 
-static tvbo_status fill_rows(tvbo_worker *worker, tvbo_arena *arena, const tvbo_message *task,
-                             tvbo_poll poll, tvbo_message *result, tvbo_error *err)
+static tvbo_status solve_in_group(void *group, const tvbo_matrix *matrix, double *values,
+                                  tvbo_error *err)
 {
-    TVBO_TRY(hold_cell(worker, task, err));
-    const tvbo_simulation *simulation = &worker->simulation;
-    tvbo_rows rows = tvbo_rows_of(result, &simulation->layout);
-    rows.buffer = result->payload = tvbo_arena_allocate(arena, tvbo_rows_bytes(&rows), 1);
-    TVBO_TRY(tvbo_arena_check(arena, err));
-    result->bytes = tvbo_rows_bytes(&rows);
+    return tvbo_grid_eigenvalues(*(tvbo_group *)group, matrix, values, err);
+}
 
+static tvbo_status fill_row(turn *t, const tvbo_rows *rows, size_t row, tvbo_error *err)
+{
+    const tvbo_simulation *simulation = &t->worker->simulation;
+    const tvbo_solver solver = {.solve = solve_in_group, .context = &t->result->group};
+    if (rows->scope == TVBO_REPLICATION)
+        return tvbo_replicate(simulation, t->task->first + row, t->poll, rows, row, err);
+    if (rows->scope == TVBO_SETUP)
+        return tvbo_set_up(simulation, &t->worker->expected_maximum, t->poll, rows, err);
+    if (rows->scope == TVBO_TIME_SPECTRUM)
+        return tvbo_measure_time_spectrum(simulation, &solver, rows, err);
+    const tvbo_spectrum_inputs inputs = tvbo_spectrum_inputs_of(t->task, t->cell->n);
+    const tvbo_spectrum_input input = {.time_eigenvalues = inputs.time_eigenvalues,
+                                       .choice = inputs.choices + row * t->cell->n,
+                                       .information = inputs.information[row]};
+    return tvbo_measure_spectrum(simulation, &solver, &input, rows, row, err);
+}
+
+static tvbo_status inherited_failure(const turn *t, size_t row)
+{
+    if (t->task->kind != TVBO_SPECTRUM)
+        return TVBO_OK;
+    return (tvbo_status)tvbo_spectrum_inputs_of(t->task, t->cell->n).failures[row];
+}
+
+/* Gives the first failure, but fills every row that it can. */
+static tvbo_status fill_rows(turn *t)
+{
+    tvbo_rows rows = tvbo_rows_of(t->result, &t->worker->simulation.layout);
+    rows.buffer = t->result->payload = tvbo_arena_allocate(t->arena, tvbo_rows_bytes(&rows), 1);
+    TVBO_TRY(tvbo_arena_check(t->arena, t->err));
+    t->result->bytes = tvbo_rows_bytes(&rows);
     for (size_t row = 0; row < rows.count; row++) {
-        tvbo_error failure;
-        const size_t index = task->first + row;
+        tvbo_error failure = {0};
+        const tvbo_status inherited = inherited_failure(t, row);
         const tvbo_status status =
-            rows.scope == TVBO_PER_CELL
-                ? tvbo_set_up(simulation, poll, &rows, &failure)
-                : tvbo_replicate(simulation, index, poll, &rows, row, &failure);
+            inherited == TVBO_OK ? fill_row(t, &rows, row, &failure) : inherited;
         tvbo_row_finish(&rows, row, status);
-        if (status != TVBO_OK && err->status == TVBO_OK) {
-            *err = failure;
-            if (rows.scope == TVBO_PER_REPLICATION)
-                tvbo_add_context(err, "replication %zu", index);
+        if (failure.status != TVBO_OK && t->err->status == TVBO_OK) {
+            *t->err = failure;
+            if (tvbo_scopes[rows.scope].replicated)
+                tvbo_add_context(t->err, "replication %zu", t->task->first + row);
         }
         if (status == TVBO_STOPPED)
             break;
     }
-    return err->status;
+    return t->err->status;
 }
 
-static void perform(void *context, tvbo_arena *arena, const tvbo_message *task, tvbo_poll poll,
-                    tvbo_message *result)
+static tvbo_status take_turn(turn *t)
 {
-    tvbo_error err = {0};
-    const tvbo_status status = task->kind == TVBO_TASK_PLAN
-                                   ? plan_cell(context, arena, result, &err)
-                                   : fill_rows(context, arena, task, poll, result, &err);
-    result->error = status == TVBO_OK ? (tvbo_error){0} : err;
+    const int kind = t->task->kind;
+    if (kind == TVBO_TASK_PLAN)
+        return aside(t, plan_cell);
+    if (t->worker->cell != t->cell)
+        TVBO_TRY(aside(t, hold_cell));
+    const bool polls = kind == TVBO_REPLICATION || kind == TVBO_SETUP;
+    const bool calls_mpi = t->task->group.size > 0;
+    return polls || calls_mpi ? fill_rows(t) : aside(t, fill_rows);
+}
+
+static tvbo_status perform(void *context, tvbo_arena *arena, const tvbo_message *task,
+                           tvbo_poll poll, tvbo_message *result)
+{
+    tvbo_worker *worker = context;
+    const bool in_group = task->group.size > 0;
+    turn t = {.worker = worker,
+              .cell = &worker->job->cells[task->cell].cell,
+              .task = task,
+              .result = result,
+              .arena = arena,
+              .poll = poll,
+              .err = &result->error};
+    const tvbo_status status = take_turn(&t);
+    if (status == TVBO_OK)
+        result->error = (tvbo_error){0};
+    if (in_group && task->group.first != tvbo_world_rank())
+        result->bytes = 0;
+    /* The rest of a group cannot go on without this rank. */
+    return in_group && status != TVBO_OK ? tvbo_add_context(t.err, "cell %zu", task->cell)
+                                         : TVBO_OK;
 }
 
 tvbo_performer tvbo_worker_performer(tvbo_worker *worker)

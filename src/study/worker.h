@@ -1,29 +1,41 @@
-/* What any rank does with a task. It keeps the space and the cell that it met last. */
+/* What any rank does with a task. It keeps the space and the cell that it met last.
+ *
+ * A task's kind is TVBO_TASK_PLAN, whose result is the cell's packed plan, or else a tvbo_scope:
+ * its payload then starts with that plan, and its result is rows of that scope. */
 #pragma once
 
 #include "job/job.h"
 #include "parallel/farm.h"
 #include "replication/simulation.h"
 
-typedef enum tvbo_task_kind {
-    TVBO_TASK_PLAN,     /* gives the cell's packed plan */
-    TVBO_TASK_SET_UP,   /* takes the packed plan, and gives the cell's own row */
-    TVBO_TASK_REPLICATE /* takes the packed plan, and gives a row for each replication */
-} tvbo_task_kind;
+enum { TVBO_TASK_PLAN = TVBO_SCOPES };
 
 typedef struct tvbo_worker {
     const tvbo_job *job;
     tvbo_arena space_arena, cell_arena;
     const tvbo_settings *space_settings; /* NULL while no space is held */
     tvbo_space space;
+    double expected_maximum;
     const tvbo_cell *cell; /* NULL while no cell is held */
-    tvbo_plan plan;
     tvbo_simulation simulation;
 } tvbo_worker;
 
-/* Start from {.job = job}. A result with an error and no payload means that all its rows failed. */
+/* Start from {.job = job}. A result with an error and no payload means that all its rows failed.
+ * Of a group, only the first rank gives rows. */
 tvbo_performer tvbo_worker_performer(tvbo_worker *worker);
 void tvbo_worker_release(tvbo_worker *worker);
 
-/* The rows that a set-up or replication task stands for, in its payload. */
+/* The rows that a task stands for, in its payload. */
 tvbo_rows tvbo_rows_of(const tvbo_message *message, const tvbo_layout *layout);
+
+/* What a task of scope TVBO_SPECTRUM carries after the plan, for `count` replications of n steps.
+ */
+typedef struct tvbo_spectrum_inputs {
+    double *time_eigenvalues, *information;
+    int32_t *choices;
+    int8_t
+        *failures; /* of the replication or else of the time spectrum, on both of which it rests */
+} tvbo_spectrum_inputs;
+
+size_t tvbo_spectrum_inputs_bytes(size_t n, size_t count);
+tvbo_spectrum_inputs tvbo_spectrum_inputs_of(const tvbo_message *task, size_t n);

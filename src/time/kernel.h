@@ -21,7 +21,7 @@ typedef struct tvbo_time_kernel {
     /* lags[j] = k_T(jΔ) for j < count */
     void (*correlate)(const tvbo_settings *settings, double delta, size_t count, double *lags);
 
-    /* The rest are optional. The last two may leave their result empty. */
+    /* The rest are optional. The last three may give nothing for some values of the keys. */
     tvbo_class (*classify)(const tvbo_settings *settings); /* overrides `spectrum` */
     /* The lines of a discrete spectrum, each added with tvbo_lines_add. */
     tvbo_status (*list_lines)(tvbo_arena *arena, const tvbo_settings *settings, double delta,
@@ -29,6 +29,8 @@ typedef struct tvbo_time_kernel {
     /* An exact realization. Without lines or this, one is fitted. */
     tvbo_status (*realize)(tvbo_arena *arena, const tvbo_settings *settings, double delta,
                            tvbo_realization *realization, tvbo_error *err);
+    /* Replaces each frequency ω ≥ 0 by S(ω) = ∫ k_T(t) e^(−2πiωt) dt, or returns false. */
+    bool (*density)(const tvbo_settings *settings, double delta, size_t count, double *values);
 } tvbo_time_kernel;
 
 extern const tvbo_key tvbo_key_time_kernel, tvbo_key_time_lengthscale, tvbo_key_bandwidth;

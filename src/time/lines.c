@@ -90,7 +90,7 @@ tvbo_status tvbo_lines_realize(tvbo_arena *arena, const tvbo_lines *lines, size_
 
     size_t sizes[MOST_REALIZED_LINES] = {0};
     for (size_t l = 0; l < kept; l++)
-        sizes[l] = lines->line[l].frequency == 0 || lines->line[l].frequency == 0.5 ? 1 : 2;
+        sizes[l] = tvbo_line_rank(&lines->line[l]);
     TVBO_TRY(tvbo_realization_create(arena, kept, sizes, realization, err));
     long double *a = realization->a;
     for (size_t l = 0, k = 0; l < kept; k += sizes[l++]) {

@@ -14,6 +14,12 @@ typedef struct tvbo_lines {
     tvbo_line *line;
 } tvbo_lines;
 
+/* The waves that a line needs: at frequency 0 or 1/2 the sine vanishes. */
+static inline size_t tvbo_line_rank(const tvbo_line *line)
+{
+    return line->frequency == 0 || line->frequency == 0.5 ? 1 : 2;
+}
+
 tvbo_status tvbo_lines_reserve(tvbo_arena *arena, size_t count, tvbo_lines *lines, tvbo_error *err);
 
 /* Adds the line at harmonic · fundamental cycles a step. Weights are relative. */

@@ -43,10 +43,22 @@ static tvbo_status realize(tvbo_arena *arena, const tvbo_settings *settings, dou
     return TVBO_OK;
 }
 
+/* That of exp(−λ|t|), unless time is static or white. */
+static bool density(const tvbo_settings *settings, double delta, size_t count, double *values)
+{
+    const double rate = -0.5 * log1p(-tvbo_settings_number(settings, &epsilon_key)) / delta;
+    if (rate == 0 || isinf(rate))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        values[i] = 2 / (rate + pow(2 * M_PI * values[i], 2) / rate);
+    return true;
+}
+
 const tvbo_time_kernel tvbo_time_markov = {
     .option = {.name = "markov", .keys = TVBO_KEYS(&epsilon_key)},
     .per_step = true,
     .correlate = correlate,
     .classify = classify,
     .list_lines = list_lines,
-    .realize = realize};
+    .realize = realize,
+    .density = density};

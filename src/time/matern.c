@@ -1,6 +1,7 @@
 /* The Matérn kernel of order ν, with argument s = √(2ν) t/ℓ. */
 #include "time/kernel.h"
 
+#include <gsl/gsl_sf_gamma.h>
 #include <math.h>
 
 enum { MOST_EXACT_ORDER = 8 }; /* beyond it, a fit is as small */
@@ -36,8 +37,22 @@ static tvbo_status realize(tvbo_arena *arena, const tvbo_settings *settings, dou
     return TVBO_OK;
 }
 
+/* √(2π/ν) ℓ Γ(ν + 1/2)/Γ(ν) · (1 + 2π²ℓ²ω²/ν)^(−ν−1/2) */
+static bool density(const tvbo_settings *settings, double delta, size_t count, double *values)
+{
+    (void)delta;
+    const double nu = tvbo_settings_number(settings, &tvbo_key_nu);
+    const double lengthscale = tvbo_settings_number(settings, &tvbo_key_time_lengthscale);
+    const double peak = sqrt(2 * M_PI / nu) * lengthscale * gsl_sf_poch(nu, 0.5);
+    for (size_t i = 0; i < count; i++)
+        values[i] =
+            peak * exp(-(nu + 0.5) * log1p(2 * pow(M_PI * lengthscale * values[i], 2) / nu));
+    return true;
+}
+
 const tvbo_time_kernel tvbo_time_matern = {
     .option = {.name = "matern", .keys = TVBO_KEYS(&tvbo_key_nu, &tvbo_key_time_lengthscale)},
     .spectrum = TVBO_BROADBAND,
     .correlate = correlate,
-    .realize = realize};
+    .realize = realize,
+    .density = density};

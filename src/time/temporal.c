@@ -80,3 +80,14 @@ tvbo_status tvbo_temporal_realize(tvbo_arena *arena, const tvbo_temporal *tempor
     *realization = temporal->exact;
     return TVBO_OK;
 }
+
+size_t tvbo_temporal_band(const tvbo_temporal *temporal, double error)
+{
+    size_t band = temporal->band;
+    for (double tail = 0; band > 0; band--) {
+        tail += 2 * fabs(temporal->lags[band]);
+        if (tail > error)
+            break;
+    }
+    return band;
+}

@@ -37,3 +37,6 @@ double *tvbo_time_lags(tvbo_arena *arena, const tvbo_settings *settings, double 
 /* The settled lines of a discrete spectrum; none for other kernels. */
 tvbo_status tvbo_time_lines(tvbo_arena *arena, const tvbo_settings *settings, double delta,
                             tvbo_lines *lines, tvbo_error *err);
+
+/* The least w for which cutting K_T to lags up to w moves no eigenvalue by more than `error`. */
+size_t tvbo_temporal_band(const tvbo_temporal *temporal, double error);

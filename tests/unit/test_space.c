@@ -20,7 +20,7 @@ static double largest_error(const tvbo_space *space, size_t m)
 {
     double *row = tvbo_doubles(&arena, space->count), largest = 0;
     for (size_t x = 0; x < space->count; x += 7) {
-        space->covariances(space, x, row);
+        space->covariances(space, x, space->count, NULL, row);
         for (size_t y = 0; y < space->count; y++) {
             for (size_t a = 0; a < m; a++)
                 row[y] -=

@@ -29,16 +29,17 @@ UNIT_TEST(tasks_cover_each_replication_once_with_the_costliest_cells_first)
     assert_ok(tvbo_job_parse(&arena,
                              "[study]\nn = 4, 5, 6\nreplications = 5000\n[time]\nkernel = constant",
                              &job, &err));
-    const tvbo_plan plans[] = {{.seconds = 1e-2}, {.seconds = 3}, {.seconds = 1e-4}};
+    tvbo_plan *const plans[] = {&(tvbo_plan){.seconds = 1e-2}, &(tvbo_plan){.seconds = 3},
+                                &(tvbo_plan){.seconds = 1e-4}};
     tvbo_schedule schedule;
-    assert_ok(tvbo_schedule_create(&arena, &job, plans, 4, &schedule, &err));
+    assert_ok(tvbo_schedule_create(&arena, &job, plans, TVBO_REPLICATION, 4, &schedule, &err));
     size_t covered[3] = {0}, set_ups[3] = {0}, largest[3] = {0};
-    tvbo_message task = {0};
+    size_t last = 0;
     double cost = INFINITY;
-    while (tvbo_schedule_next(&schedule, &task)) {
-        assert_true(plans[task.cell].seconds <= cost);
-        cost = plans[task.cell].seconds;
-        if (task.kind == TVBO_TASK_SET_UP) {
+    for (tvbo_message task; (task = tvbo_schedule_next(&schedule)).count > 0; last = task.count) {
+        assert_true(plans[task.cell]->seconds <= cost);
+        cost = plans[task.cell]->seconds;
+        if (task.kind == TVBO_SETUP) {
             set_ups[task.cell]++;
             continue;
         }
@@ -52,12 +53,12 @@ UNIT_TEST(tasks_cover_each_replication_once_with_the_costliest_cells_first)
     }
     assert_int_equal(largest[1], 1);
     assert_true(largest[2] > 100);
-    assert_int_equal(task.count, 1);
+    assert_int_equal(last, 1);
 }
 
 UNIT_TEST(the_time_left_follows_the_measured_pace)
 {
-    tvbo_progress progress = tvbo_progress_start(NULL, 2, 100, 100);
+    tvbo_progress progress = tvbo_progress_start(NULL, "rows", 2, 100, 100);
     const double start = progress.started;
     assert_near(tvbo_progress_seconds_left(&progress, start), 50, 1e-6);
     tvbo_progress_count(&progress, 20, 20, 60);

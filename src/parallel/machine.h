@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stddef.h>
+
+typedef struct tvbo_machine {
+    size_t ranks;
+    size_t node_ranks; /* how many share rank 0's node */
+    double rank_bytes; /* what the worst-placed rank can count on */
+} tvbo_machine;
+
+/* Collective. The ranks of a node share 80% of its memory, or of what Slurm or a container allows.
+ */
+tvbo_machine tvbo_machine_survey(void);

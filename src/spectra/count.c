@@ -1,0 +1,113 @@
+#include "spectra/count.h"
+
+#include "base/common.h"
+#include "numerics/linalg.h"
+#include "numerics/semiseparable.h"
+#include "numerics/signed_factor.h"
+#include "spectra/matrix.h"
+
+#include <math.h>
+#include <string.h>
+
+#define B TVBO_BLOCK
+
+/* The ends are widened since K − I has a zero first pivot. Raising a smaller pivot than LEAST_PIVOT
+ * bounds the growth of rounding. */
+static const double WIDENING = 1e-6, LEAST_PIVOT = 5e-7;
+
+tvbo_status tvbo_counter_create(tvbo_arena *arena, const tvbo_count_plan *plan,
+                                const tvbo_space *space, const tvbo_settings *time, double delta,
+                                size_t n, tvbo_counter *counter, tvbo_error *err)
+{
+    *counter = (tvbo_counter){.plan = plan, .space = space, .horizon = tvbo_horizon(n)};
+    if (plan->realization.order > 0)
+        return tvbo_propagator_create(arena, &plan->realization, &counter->propagator, err);
+    counter->lags = tvbo_time_lags(arena, time, delta, plan->band + B);
+    return tvbo_arena_check(arena, err);
+}
+
+static tvbo_status pivots_by_recursion(const tvbo_counter *counter, const int32_t *choice,
+                                       double level, tvbo_poll poll, double *pivots,
+                                       tvbo_error *err)
+{
+    const size_t m = counter->plan->features;
+    TVBO_SCOPED_ARENA(scratch);
+    tvbo_semiseparable factoring = tvbo_semiseparable_create(&scratch, &counter->propagator, m);
+    double *features = tvbo_doubles(&scratch, B * m), diagonal[B];
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    for (size_t first = 0; first < counter->horizon; first += B) {
+        TVBO_TRY(tvbo_yield(poll, err));
+        for (size_t l = 0; l < B; l++) {
+            tvbo_features_of(counter->space, m, (size_t)choice[first + l], features + l * m);
+            diagonal[l] = counter->space->variances[choice[first + l]] - level;
+        }
+        tvbo_semiseparable_next(&factoring, features, diagonal, LEAST_PIVOT, pivots + first);
+    }
+    return TVBO_OK;
+}
+
+/* Moves a w × w window one block down the diagonal. */
+static void slide(size_t w, double *window)
+{
+    for (size_t i = 0; i + B < w; i++) {
+        memcpy(window + i * w, window + (i + B) * w + B, (w - B) * sizeof *window);
+        memset(window + i * w + w - B, 0, B * sizeof *window);
+    }
+    memset(window + (w - B) * w, 0, B * w * sizeof *window);
+}
+
+/* `explained` is what the rows so far take from the next w rows and columns. */
+static tvbo_status pivots_by_band(const tvbo_counter *counter, const int32_t *choice, double level,
+                                  tvbo_poll poll, double *pivots, tvbo_error *err)
+{
+    const size_t w = counter->plan->band;
+    TVBO_SCOPED_ARENA(scratch);
+    double *explained = tvbo_doubles(&scratch, w * w), *block = tvbo_doubles(&scratch, B * B);
+    double *cross = tvbo_doubles(&scratch, B * w), *work = tvbo_doubles(&scratch, B * w);
+    tvbo_matrix matrix;
+    TVBO_TRY(tvbo_matrix_create(&scratch, counter->horizon, counter->space, choice, counter->lags,
+                                &matrix, err));
+    for (size_t first = 0; first < counter->horizon; first += B) {
+        TVBO_TRY(tvbo_yield(poll, err));
+        const size_t later = tvbo_min(w, counter->horizon - first - B);
+        for (size_t l = 0; l < B; l++) {
+            tvbo_matrix_column(&matrix, first + l, B + later, matrix.all_rows + first, work);
+            cblas_daxpy((int)tvbo_min(w, B + later), -1, explained + l * w, 1, work, 1);
+            work[l] -= level;
+            memcpy(block + l * B, work, B * sizeof *work);
+            memcpy(cross + l * later, work + B, later * sizeof *work);
+        }
+        tvbo_factor_block(block, LEAST_PIVOT, pivots + first);
+        if (later > 0) {
+            tvbo_solve_lower(B, later, block, B, cross);
+            slide(w, explained);
+            tvbo_add_signed_gram(later, cross, pivots + first, work, explained, w);
+        }
+    }
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_count_eigenvalues(const tvbo_counter *counter, const int32_t *choice, double low,
+                                   double high, tvbo_poll poll, int32_t *counts, tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    double *pivots = tvbo_doubles(&scratch, counter->horizon);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    memset(counts, 0, counter->horizon * sizeof *counts);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const double level = sign < 0 ? low - WIDENING : high + WIDENING;
+        if (level <= 0) /* K has no eigenvalue below 0 */
+            continue;
+        TVBO_TRY((counter->lags ? pivots_by_band : pivots_by_recursion)(counter, choice, level,
+                                                                        poll, pivots, err));
+        int32_t below = 0;
+        for (size_t i = 0; i < counter->horizon; i++) {
+            if (!isfinite(pivots[i]))
+                return tvbo_fail(err, TVBO_NOT_FINITE, "step %zu: a pivot of the count is %g",
+                                 i + 1, pivots[i]);
+            below += pivots[i] < 0;
+            counts[i] += sign * below;
+        }
+    }
+    return TVBO_OK;
+}

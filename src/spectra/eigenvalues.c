@@ -1,0 +1,151 @@
+#include "spectra/eigenvalues.h"
+
+#include "base/common.h"
+#include "numerics/linalg.h"
+#include "spectra/gram.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+enum { TWO_STAGE_ORDER = 2500 };       /* below it, the plain reduction is faster */
+static const double BAND_ERROR = 5e-9; /* of v, and the largest eigenvalue is at least that */
+
+const char *const tvbo_method_names[] = {[TVBO_BY_GRAM] = "gram",
+                                         [TVBO_BY_BAND] = "band",
+                                         [TVBO_BY_LAPACK] = "lapack",
+                                         [TVBO_BY_SCALAPACK] = "scalapack"};
+
+static double full_seconds(double order)
+{
+    return 1e-5 + order * order * (order / 35e9 + 3e-8);
+}
+
+/* LAPACK indexes with 32 bits. */
+static double bytes_for(double values)
+{
+    return values < 0x1p31 ? 8 * values : INFINITY;
+}
+
+static tvbo_route cheaper(tvbo_route first, tvbo_route second)
+{
+    return second.seconds < first.seconds ? second : first;
+}
+
+tvbo_route tvbo_route_for(tvbo_which which, const tvbo_space *space, const tvbo_temporal *temporal,
+                          size_t n)
+{
+    const size_t order = which == TVBO_K_TIME ? (n + 1) / 2 : n;
+    const double size = (double)order, parts = which == TVBO_K_TIME ? 2 : 1;
+    tvbo_route best = {
+        TVBO_BY_LAPACK, order, 0, parts * full_seconds(size), bytes_for(size * (size + 256)), 0};
+    if (which != TVBO_K_SPACE) {
+        const size_t band = tvbo_min(order - 1, tvbo_temporal_band(temporal, BAND_ERROR));
+        const double w = (double)band, seconds = 1e-5 + size * size * (2e-8 + w / 4e9);
+        best = cheaper(best, (tvbo_route){TVBO_BY_BAND, order, band, parts * seconds,
+                                          bytes_for(size * (3 * w + 16)), 0});
+    }
+    if (which == TVBO_K_SPACE || temporal->lines.count > 0) {
+        const double r = (double)tvbo_gram_order(which == TVBO_K_TIME ? NULL : space,
+                                                 which == TVBO_K_SPACE ? NULL : &temporal->lines);
+        const double seconds = full_seconds(r) + (double)n * r * (r / 40e9 + 5e-9);
+        if (r <= (double)n)
+            best = cheaper(
+                best, (tvbo_route){TVBO_BY_GRAM, order, 0, seconds, bytes_for(r * (r + 512)), 0});
+    }
+    return best;
+}
+
+static tvbo_status solve_stored(size_t order, double *lower, double *values, tvbo_error *err)
+{
+    const int n = (int)order;
+    const int info = order < TWO_STAGE_ORDER
+                         ? LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'N', 'L', n, lower, n, values)
+                         : LAPACKE_dsyevd_2stage(LAPACK_COL_MAJOR, 'N', 'L', n, lower, n, values);
+    return tvbo_lapack_status(info, "dsyevd", err);
+}
+
+static tvbo_status solve_gram(const tvbo_design *design, tvbo_which which, double *values,
+                              tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    tvbo_lines own;
+    TVBO_TRY(tvbo_time_lines(&scratch, design->time, design->delta, &own, err));
+    const tvbo_space *space = which == TVBO_K_TIME ? NULL : design->space;
+    const tvbo_lines *lines = which == TVBO_K_SPACE ? NULL : &own;
+    const size_t order = tvbo_gram_order(space, lines);
+    double *gram = tvbo_doubles(&scratch, order * order);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    TVBO_TRY(tvbo_gram_fill(space, lines, design->n, design->choice, gram, err));
+    memset(values, 0, design->n * sizeof *values);
+    return solve_stored(order, gram, values, err);
+}
+
+/* Each column is stored from the diagonal down: in a band's rows, or in its place in a square. */
+static tvbo_status solve_here(const tvbo_matrix *matrix, const tvbo_route *route, double *values,
+                              tvbo_error *err)
+{
+    const size_t order = matrix->order;
+    const bool banded = route->method == TVBO_BY_BAND;
+    const size_t height = banded ? tvbo_min(route->band + 1, order) : order;
+    TVBO_SCOPED_ARENA(scratch);
+    double *stored = tvbo_doubles(&scratch, height * order);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    for (size_t j = 0; j < order; j++)
+        tvbo_matrix_column(matrix, j, tvbo_min(height, order - j), matrix->all_rows + j,
+                           stored + j * height + (banded ? 0 : j));
+    if (!banded)
+        return solve_stored(order, stored, values, err);
+    return tvbo_lapack_status(LAPACKE_dsbev_2stage(LAPACK_COL_MAJOR, 'N', 'L', (int)order,
+                                                   (int)height - 1, stored, (int)height, values,
+                                                   NULL, 1),
+                              "dsbev_2stage", err);
+}
+
+static tvbo_status solve(const tvbo_matrix *matrix, const tvbo_route *route,
+                         const tvbo_solver *solver, double *values, tvbo_error *err)
+{
+    if (matrix->order == 0)
+        return TVBO_OK;
+    if (route->method == TVBO_BY_SCALAPACK)
+        return solver->solve(solver->context, matrix, values, err);
+    return solve_here(matrix, route, values, err);
+}
+
+static tvbo_status solve_entries(const tvbo_design *design, tvbo_which which,
+                                 const tvbo_route *route, const tvbo_solver *solver, double *values,
+                                 tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    const double *lags = which == TVBO_K_SPACE
+                             ? NULL
+                             : tvbo_time_lags(&scratch, design->time, design->delta, design->n);
+    tvbo_matrix matrix;
+    TVBO_TRY(tvbo_matrix_create(&scratch, design->n, which == TVBO_K_TIME ? NULL : design->space,
+                                design->choice, lags, &matrix, err));
+    if (which != TVBO_K_TIME)
+        return solve(&matrix, route, solver, values, err);
+    const tvbo_matrix even = tvbo_matrix_half(&matrix, 1), odd = tvbo_matrix_half(&matrix, -1);
+    TVBO_TRY(solve(&even, route, solver, values, err));
+    return solve(&odd, route, solver, values + even.order, err);
+}
+
+tvbo_status tvbo_eigenvalues(const tvbo_design *design, tvbo_which which, const tvbo_route *route,
+                             const tvbo_solver *solver, double *values, tvbo_error *err)
+{
+    TVBO_TRY(route->method == TVBO_BY_GRAM
+                 ? solve_gram(design, which, values, err)
+                 : solve_entries(design, which, route, solver, values, err));
+    tvbo_sort_spectrum(design->n, values);
+    return TVBO_OK;
+}
+
+void tvbo_sort_spectrum(size_t count, double *values)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = -values[i];
+    gsl_sort(values, 1, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = values[i] >= 0 ? 0 : -values[i];
+}

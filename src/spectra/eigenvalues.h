@@ -1,0 +1,50 @@
+/* Every eigenvalue of K, K_S or K_T, to 1e-8 of the largest, by the cheapest route. */
+#pragma once
+
+#include "spectra/matrix.h"
+#include "time/temporal.h"
+
+typedef enum tvbo_which { TVBO_K, TVBO_K_SPACE, TVBO_K_TIME, TVBO_MATRICES } tvbo_which;
+
+typedef enum tvbo_method {
+    TVBO_BY_GRAM,     /* K = FFᵀ with few columns has the non-zero eigenvalues of FᵀF */
+    TVBO_BY_BAND,     /* short memory */
+    TVBO_BY_LAPACK,   /* no structure */
+    TVBO_BY_SCALAPACK /* the same on several ranks; never planned here */
+} tvbo_method;
+
+extern const char *const tvbo_method_names[];
+
+typedef struct tvbo_route {
+    tvbo_method method;
+    size_t order; /* of the largest full matrix that stands for this one: half of it for K_T */
+    size_t band;
+    double seconds,
+        bytes;    /* on one rank; seconds from a cost formula, bytes infinite past LAPACK's reach */
+    size_t ranks; /* the fewest that ScaLAPACK needs; else 0 */
+} tvbo_route;
+
+tvbo_route tvbo_route_for(tvbo_which which, const tvbo_space *space, const tvbo_temporal *temporal,
+                          size_t n);
+
+/* The run whose matrices are wanted. Everything is borrowed. */
+typedef struct tvbo_design {
+    const tvbo_space *space;
+    const tvbo_settings *time;
+    double delta;
+    size_t n;
+    const int32_t *choice; /* not needed for K_T */
+} tvbo_design;
+
+/* Serves TVBO_BY_SCALAPACK: gives a matrix's eigenvalues in any order. */
+typedef struct tvbo_solver {
+    tvbo_status (*solve)(void *context, const tvbo_matrix *matrix, double *values, tvbo_error *err);
+    void *context;
+} tvbo_solver;
+
+/* n values, descending. Those that rounding makes negative are given as 0. */
+tvbo_status tvbo_eigenvalues(const tvbo_design *design, tvbo_which which, const tvbo_route *route,
+                             const tvbo_solver *solver, double *values, tvbo_error *err);
+
+/* Sorts, largest first, and raises negative values to 0. */
+void tvbo_sort_spectrum(size_t count, double *values);

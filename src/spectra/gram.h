@@ -1,0 +1,12 @@
+/* A kernel matrix as FFᵀ, where a column of F is a spatial feature times a sinusoid of a discrete
+ * spectrum. A pair is left out when the product of their weights is negligible. */
+#pragma once
+
+#include "spectra/eigenvalues.h"
+
+/* The columns of F. A NULL space or NULL lines stand for the constant kernel. */
+size_t tvbo_gram_order(const tvbo_space *space, const tvbo_lines *lines);
+
+/* Adds FᵀF to `gram`, in the lower triangle by columns. */
+tvbo_status tvbo_gram_fill(const tvbo_space *space, const tvbo_lines *lines, size_t n,
+                           const int32_t *choice, double *gram, tvbo_error *err);

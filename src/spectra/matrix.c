@@ -1,0 +1,73 @@
+#include "spectra/matrix.h"
+
+#include "base/common.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+tvbo_status tvbo_matrix_create(tvbo_arena *arena, size_t order, const tvbo_space *space,
+                               const int32_t *choice, const double *lags, tvbo_matrix *matrix,
+                               tvbo_error *err)
+{
+    *matrix =
+        (tvbo_matrix){.order = order,
+                      .space = space,
+                      .choice = choice,
+                      .lags = lags,
+                      .all_rows = TVBO_NEW(arena, int32_t, order),
+                      .others = TVBO_NEW(arena, int32_t, space ? tvbo_min(order, space->count) : 0),
+                      .row = tvbo_doubles(arena, space ? tvbo_min(order, space->count) : 0)};
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t i = 0; i < order; i++)
+        matrix->all_rows[i] = (int32_t)i;
+    return TVBO_OK;
+}
+
+tvbo_matrix tvbo_matrix_half(const tvbo_matrix *matrix, int parity)
+{
+    tvbo_matrix half = *matrix;
+    half.parity = parity;
+    half.whole = matrix->order;
+    half.order = (matrix->order + (parity > 0)) / 2;
+    return half;
+}
+
+/* Evaluates the kernel once for each row, or once for each candidate if those are fewer. */
+static void fill_space(const tvbo_matrix *matrix, size_t column, size_t count, const int32_t *rows,
+                       double *out)
+{
+    const tvbo_space *space = matrix->space;
+    const size_t candidate = (size_t)matrix->choice[column];
+    if (count >= space->count) {
+        space->covariances(space, candidate, space->count, NULL, matrix->row);
+        for (size_t k = 0; k < count; k++)
+            out[k] = matrix->row[matrix->choice[rows[k]]];
+        return;
+    }
+    for (size_t k = 0; k < count; k++)
+        matrix->others[k] = matrix->choice[rows[k]];
+    space->covariances(space, candidate, count, matrix->others, out);
+}
+
+/* The middle of an odd order is its own mirror image, so its basis vector has another length. */
+static double half_entry(const tvbo_matrix *matrix, size_t i, size_t j, double direct)
+{
+    const size_t last = matrix->whole - 1;
+    const double sum = direct + matrix->parity * matrix->lags[last - i - j];
+    return sum * (2 * i == last ? M_SQRT1_2 : 1) * (2 * j == last ? M_SQRT1_2 : 1);
+}
+
+void tvbo_matrix_column(const tvbo_matrix *matrix, size_t column, size_t count, const int32_t *rows,
+                        double *out)
+{
+    if (matrix->space)
+        fill_space(matrix, column, count, rows, out);
+    for (size_t k = 0; k < count; k++) {
+        double entry = matrix->space ? out[k] : 1;
+        if (matrix->lags)
+            entry *= matrix->lags[abs(rows[k] - (int32_t)column)];
+        if (matrix->lags && matrix->parity)
+            entry = half_entry(matrix, (size_t)rows[k], column, entry);
+        out[k] = fabs(entry) < 1e-30 ? 0 : entry; /* products of tiny entries are slow subnormals */
+    }
+}

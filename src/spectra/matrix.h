@@ -1,0 +1,31 @@
+/* A kernel matrix that is never stored: each solver asks for the entries that it needs. */
+#pragma once
+
+#include "space/space.h"
+
+/* Entry (i, j) is k_S(x_i, x_j) · k_T(|i − j|), less a factor that is NULL. */
+typedef struct tvbo_matrix {
+    size_t order;
+    const tvbo_space *space;
+    const int32_t *choice; /* x_i */
+    const double *lags;
+    /* K_T commutes with reversal, so its spectrum is that of two matrices of half the order: on
+     * symmetric vectors (parity 1) and on antisymmetric ones (−1). `whole` is K_T's own order. */
+    int parity;
+    size_t whole;
+    int32_t *all_rows; /* 0 to order − 1 */
+    int32_t *others;
+    double *row;
+} tvbo_matrix;
+
+/* Borrows its arguments. */
+tvbo_status tvbo_matrix_create(tvbo_arena *arena, size_t order, const tvbo_space *space,
+                               const int32_t *choice, const double *lags, tvbo_matrix *matrix,
+                               tvbo_error *err);
+
+/* Of a matrix with no space. The order may be 0. */
+tvbo_matrix tvbo_matrix_half(const tvbo_matrix *matrix, int parity);
+
+/* out[k] is the entry at (rows[k], column). */
+void tvbo_matrix_column(const tvbo_matrix *matrix, size_t column, size_t count, const int32_t *rows,
+                        double *out);
