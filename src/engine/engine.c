@@ -44,8 +44,9 @@ tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
     if (plan->engine > 0)
         return TVBO_OK;
     return tvbo_refuse(err, tvbo_key_engine.name, "%s; %s", refusals,
-                       wanted == &tvbo_engine_auto ? "lower n or raise noise_variance"
-                                                   : "try engine = auto");
+                       wanted == &tvbo_engine_auto
+                           ? "lower n, or use smoother kernels or more noise"
+                           : "try engine = auto");
 }
 
 void tvbo_pair_start(const tvbo_space *space, tvbo_pair *pair)

@@ -92,6 +92,9 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_t
         tvbo_realization *realization = &plan->realization;
         TVBO_TRY(
             tvbo_temporal_realize(arena, temporal, attempts[i].form, tolerance, realization, err));
+        if (realization->order == 0 && temporal->lines.count > 0)
+            return tvbo_refuse(err, "", "would need about %zu spectral lines, past its limit of %d",
+                               temporal->lines.count, TVBO_MOST_REALIZED_LINES);
         if (realization->order == 0 || realization->error_norm > allowed)
             continue;
         const size_t p = realization->order, values = m * m * p * (p + B);

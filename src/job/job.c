@@ -107,7 +107,7 @@ static tvbo_status resolve(tvbo_arena *arena, tvbo_document *document, const cha
     *job = (tvbo_job){0};
     TVBO_TRY(add_missing_sections(arena, document, whole_file, err));
     tvbo_variants variants[TVBO_KINDS] = {{0}};
-    for (const tvbo_section *section = document->sections; section; section = section->next)
+    for (tvbo_section *section = document->sections; section; section = section->next)
         TVBO_TRY(tvbo_expand_section(arena, section, &variants[section->kind], err));
     if (count_cells(variants, &job->cell_count, err) != TVBO_OK)
         return tvbo_at_place(err, whole_file);

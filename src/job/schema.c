@@ -154,6 +154,15 @@ static size_t edit_distance(const char *typed, const char *known)
     return row[length];
 }
 
+/* As the edit distance, but an abbreviation counts as one edit. */
+static size_t unlikeness(const char *typed, const char *known)
+{
+    const size_t length = strlen(typed);
+    return length > 2 && length < strlen(known) && strncasecmp(typed, known, length) == 0
+               ? 1
+               : edit_distance(typed, known);
+}
+
 tvbo_status tvbo_find_kind(const char *name, tvbo_kind *kind, tvbo_error *err)
 {
     *kind = TVBO_STUDY;
@@ -180,7 +189,7 @@ static const tvbo_key *nearest_key(tvbo_kind kind, const char *name)
     const tvbo_key *stack[MOST_KEYS], *nearest = tvbo_sections[kind].keys[0];
     for (size_t count = push_keys(&tvbo_sections[kind], stack, 0); count > 0;) {
         const tvbo_key *key = stack[--count];
-        if (edit_distance(name, key->name) < edit_distance(name, nearest->name))
+        if (unlikeness(name, key->name) < unlikeness(name, nearest->name))
             nearest = key;
         for (const tvbo_option *const *option = key->options; option && *option; option++)
             count = push_keys(*option, stack, count);
@@ -197,6 +206,8 @@ tvbo_status tvbo_find_key(tvbo_kind kind, const char *name, const tvbo_key **key
         if (strcasecmp(name, nearest_key(other, name)->name) == 0)
             return tvbo_refuse(err, "", "%s: not a key of [%s]; it belongs in [%s]", name,
                                tvbo_sections[kind].name, tvbo_sections[other].name);
+    if (2 * unlikeness(name, (*key)->name) >= strlen(name))
+        return tvbo_refuse(err, "", "%.80s: not a key of [%s]", name, tvbo_sections[kind].name);
     return tvbo_refuse(err, "", "%.80s: not a key of [%s]; the nearest is `%s`", name,
                        tvbo_sections[kind].name, (*key)->name);
 }

@@ -68,21 +68,22 @@ static tvbo_status check_text(char *text, tvbo_error *err)
                      : tvbo_refuse(err, "", "expected UTF-8 text; save the file as UTF-8");
 }
 
-/* A comment that touches its value might have been meant as part of it. */
 static tvbo_status cut_comment(const tvbo_key *key, char *value, tvbo_error *err)
 {
     char *mark = find_unquoted(value, "#;");
-    if (*mark && mark > value && !strchr(BLANKS, mark[-1])) {
-        const char after = mark[1 + strspn(mark + 1, BLANKS)];
-        if (key->type == TVBO_KEY_PATH)
-            return tvbo_refuse(
-                err, "", "%s: quote a path that holds `%c`, or put a space before the comment",
-                key->name, *mark);
-        if (*mark == ';' && after && strchr("0123456789.", after))
-            return tvbo_refuse(err, "",
-                               "%s: separate values with commas, or put a space before the comment",
-                               key->name);
-    }
+    if (!*mark)
+        return TVBO_OK;
+    const bool touches = mark > value && !strchr(BLANKS, mark[-1]);
+    if (touches && key->type == TVBO_KEY_PATH)
+        return tvbo_refuse(err, "",
+                           "%s: quote a path that holds `%c`, or put a space before the comment",
+                           key->name, *mark);
+    /* `n = 500 ; 1000` keeps an old value in a comment, but these read as lists. */
+    const bool numbers =
+        !mark[strspn(mark, "0123456789.eE+-/,; \t")] && strpbrk(mark, "0123456789");
+    if (*mark == ';' && numbers && (touches || key->list || strchr(mark + 1, ';')))
+        return tvbo_refuse(
+            err, "", "%s: separate values with commas, or start the comment with `#`", key->name);
     *mark = '\0';
     return TVBO_OK;
 }

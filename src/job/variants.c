@@ -90,11 +90,26 @@ static tvbo_status expand(expansion *e, const pending *todo, tvbo_settings *sett
     return TVBO_OK;
 }
 
-static tvbo_status check_used(const expansion *e, const tvbo_key *key, tvbo_error *err)
+static bool is_used(const expansion *e, const tvbo_key *key)
 {
     for (size_t i = 0; i < e->met_count; i++)
         if (strcmp(e->met[i].key->name, key->name) == 0)
-            return TVBO_OK;
+            return true;
+    return false;
+}
+
+/* Whether --set, or a file that includes the entry's own, has since chosen a kernel or the like. */
+static bool is_superseded(const tvbo_entry *entry)
+{
+    for (const tvbo_entry *later = entry->next; later; later = later->next)
+        if (later->place.source != entry->place.source && later->key->options &&
+            later->key != &tvbo_key_run)
+            return true;
+    return false;
+}
+
+static tvbo_status refuse_unused(const expansion *e, const tvbo_key *key, tvbo_error *err)
+{
     char chosen[512] = "";
     const tvbo_settings *settings = &e->variants->last->settings;
     for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
@@ -106,15 +121,20 @@ static tvbo_status check_used(const expansion *e, const tvbo_key *key, tvbo_erro
     return tvbo_refuse(err, key->name, "not used with %s; remove it", chosen);
 }
 
-tvbo_status tvbo_expand_section(tvbo_arena *arena, const tvbo_section *section,
-                                tvbo_variants *variants, tvbo_error *err)
+tvbo_status tvbo_expand_section(tvbo_arena *arena, tvbo_section *section, tvbo_variants *variants,
+                                tvbo_error *err)
 {
     expansion e = {.arena = arena, .section = section, .variants = variants};
     tvbo_settings settings = {0};
     tvbo_status status =
         expand(&e, &(pending){.keys = tvbo_sections[section->kind].keys}, &settings, err);
-    for (const tvbo_entry *entry = section->entries; entry && status == TVBO_OK;
-         entry = entry->next)
-        status = check_used(&e, entry->key, err);
+    for (tvbo_entry **link = &section->entries; *link && status == TVBO_OK;) {
+        if (is_used(&e, (*link)->key))
+            link = &(*link)->next;
+        else if (is_superseded(*link))
+            *link = (*link)->next;
+        else
+            status = refuse_unused(&e, (*link)->key, err);
+    }
     return status == TVBO_OK ? TVBO_OK : tvbo_at_section(err, section);
 }

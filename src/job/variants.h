@@ -17,6 +17,6 @@ typedef struct tvbo_variants {
 } tvbo_variants;
 
 /* Checks the section and appends its variants. A sweep multiplies only the variants that use its
- * key, and a key that none uses is refused. */
-tvbo_status tvbo_expand_section(tvbo_arena *arena, const tvbo_section *section,
-                                tvbo_variants *variants, tvbo_error *err);
+ * key, and a key that none uses is refused, or dropped if an override has made it needless. */
+tvbo_status tvbo_expand_section(tvbo_arena *arena, tvbo_section *section, tvbo_variants *variants,
+                                tvbo_error *err);

@@ -69,7 +69,7 @@ tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvb
     const double step_seconds = draw_seconds + plan->engine.step_seconds +
                                 plan->noiseless.step_seconds + 2 * plan->count.step_seconds;
     plan->seconds = 2e-5 + (double)cell->n * step_seconds;
-    plan->setup_seconds = 2e4 * draw_seconds; /* a typical number of draws for E max g */
+    plan->setup_seconds = (space->count > 4096 ? 2e3 : 2e4) * draw_seconds; /* draws for E max g */
     return TVBO_OK;
 }
 

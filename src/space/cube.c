@@ -1,4 +1,5 @@
 /* Candidates in [0, 1]^d, under a radial kernel of the distance scaled along each axis. */
+#include "base/common.h"
 #include "numerics/radial.h"
 #include "numerics/sobol.h"
 #include "space/space.h"
@@ -57,13 +58,15 @@ static tvbo_status complete(tvbo_arena *arena, tvbo_settings *settings, tvbo_err
         tvbo_settings_add(settings,
                           (tvbo_value){.key = &lengthscale_key, .number = DEFAULT_LENGTHSCALE});
 
-    const size_t count = tvbo_settings_size(settings, &points_key), side = grid_side(count, d);
+    const size_t count = tvbo_settings_size(settings, &points_key),
+                 side = count == 1 ? 1 : tvbo_max(2, grid_side(count, d));
     const double nearest = pow((double)side, (double)d);
     if (tvbo_settings_option(settings, &layout_key) == &grid && nearest != (double)count)
-        return tvbo_refuse(err, points_key.name,
-                           "a grid in dimension %zu needs a perfect power, such as %zu^%zu = %.0f, "
-                           "not %zu; or set layout = sobol",
-                           d, side, d, nearest, count);
+        return tvbo_refuse(
+            err, points_key.name,
+            "a grid in dimension %zu needs a perfect power, such as %zu^%zu = %.10g, "
+            "not %zu; or set layout = sobol",
+            d, side, d, nearest, count);
     if (count * d > MOST_COORDINATES)
         return tvbo_refuse(err, points_key.name, "points × dimension is %zu; the limit is %d",
                            count * d, MOST_COORDINATES);

@@ -51,14 +51,13 @@ tvbo_status tvbo_h5_check(const char *path, tvbo_error *err)
     return TVBO_IO_FAILED;
 }
 
-hid_t tvbo_h5_file(const char *path, bool create)
+hid_t tvbo_h5_create(const char *path)
 {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* Later formats mark a file as open, and one that was killed then refuses to reopen. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     H5Pset_sieve_buf_size(access, 0); /* a row is written as it is, without its neighbours */
-    const hid_t file = create ? H5Fcreate(path, H5F_ACC_EXCL, H5P_DEFAULT, access)
-                              : H5Fopen(path, H5F_ACC_RDWR, access);
+    const hid_t file = H5Fcreate(path, H5F_ACC_EXCL, H5P_DEFAULT, access);
     H5Pclose(access);
     return file;
 }

@@ -13,8 +13,8 @@ void tvbo_h5_start(void);
 /* Fails if any call has since the last check. */
 tvbo_status tvbo_h5_check(const char *path, tvbo_error *err);
 
-/* Creates a new file, or opens one for writing. */
-hid_t tvbo_h5_file(const char *path, bool create);
+/* The file must not exist. */
+hid_t tvbo_h5_create(const char *path);
 
 hid_t tvbo_h5_group(hid_t parent, const char *name);
 hid_t tvbo_h5_number(tvbo_number type);

@@ -23,9 +23,8 @@ tvbo_status tvbo_store_create(tvbo_arena *arena, const char *path, bool overwrit
 {
     tvbo_store *created = TVBO_NEW(arena, tvbo_store, 1);
     TVBO_TRY(tvbo_arena_check(arena, err));
-    TVBO_TRY(tvbo_create_file(path, overwrite, contents, err));
-    *created = (tvbo_store){.path = path, .file = tvbo_h5_file(path, false)};
-    TVBO_TRY(tvbo_h5_check(path, err));
+    created->path = path;
+    TVBO_TRY(tvbo_create_file(path, overwrite, contents, &created->file, err));
     *store = created;
     return TVBO_OK;
 }

@@ -5,8 +5,6 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { MOST_REALIZED_LINES = 512 };
-
 tvbo_status tvbo_lines_reserve(tvbo_arena *arena, size_t count, tvbo_lines *lines, tvbo_error *err)
 {
     *lines = (tvbo_lines){.line = TVBO_NEW(arena, tvbo_line, count)};
@@ -85,10 +83,10 @@ tvbo_status tvbo_lines_realize(tvbo_arena *arena, const tvbo_lines *lines, size_
     while (kept > 1 && (dropped + lines->line[kept - 1].weight) * root_lags <= tolerance)
         dropped += lines->line[--kept].weight;
     *realization = (tvbo_realization){0};
-    if (kept > MOST_REALIZED_LINES)
+    if (kept > TVBO_MOST_REALIZED_LINES)
         return TVBO_OK;
 
-    size_t sizes[MOST_REALIZED_LINES] = {0};
+    size_t sizes[TVBO_MOST_REALIZED_LINES] = {0};
     for (size_t l = 0; l < kept; l++)
         sizes[l] = tvbo_line_rank(&lines->line[l]);
     TVBO_TRY(tvbo_realization_create(arena, kept, sizes, realization, err));

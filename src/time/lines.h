@@ -32,6 +32,8 @@ tvbo_status tvbo_lines_constant(tvbo_arena *arena, tvbo_lines *lines, tvbo_error
  * below rounding. */
 void tvbo_lines_settle(tvbo_lines *lines);
 
+enum { TVBO_MOST_REALIZED_LINES = 512 };
+
 /* Rotations for the heaviest lines: enough for error_norm ≤ tolerance over `horizon` steps.
  * The order is 0 if too many are needed. */
 tvbo_status tvbo_lines_realize(tvbo_arena *arena, const tvbo_lines *lines, size_t horizon,

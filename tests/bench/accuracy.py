@@ -31,7 +31,7 @@ def main() -> int:
                 folder = Path(name)
                 (folder / "job.cfg").write_text(job)
                 done = launch(folder, "job.cfg", "--quiet", "--set", f"study.engine={engine}")
-                if done.returncode == 2:
+                if done.returncode == 2 and f"the {engine} engine" in done.stderr:
                     refusals[noise, engine] += 1
                     continue
                 with h5py.File(folder / "job.h5") as results:

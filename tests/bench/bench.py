@@ -1,15 +1,20 @@
 """Times tvbo_mc, as a whole process, and prints the tables of docs/performance.md."""
 
 import argparse
+import functools
+import os
+import subprocess
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
 import peer
+from scipy import linalg
 
 from support import textbook
-from support.runner import ROOT, cells, job_text, study
+from support.runner import ROOT, cells, command, job_text, study
 
 CLASSES: dict[str, dict[str, object]] = {
     "broadband": {"kernel": "rbf", "lengthscale": 1},
@@ -76,8 +81,79 @@ def two_ranks(folder: Path) -> None:
     row("table1.cfg", f"{seconds[0]:.1f}", f"{seconds[1]:.1f}", f"{seconds[0] / seconds[1]:.2f}")
 
 
+def seconds_of(folder: Path, job: str, *options: str, ranks: int | None = None) -> float:
+    started = time.perf_counter()
+    study(folder, job, *options, ranks=ranks).close()
+    return time.perf_counter() - started
+
+
+def eigenvalues(folder: Path) -> None:
+    """The time that a measure adds to the whole process, for each matrix."""
+    heading("Matrix", "Method", "eigvalsh, s", "tvbo_mc, s", "Ratio")
+    cases = [(name, "spectrum", "time_spectrum") for name in CLASSES]
+    for name, measure, without in [*cases, ("band-limited", "time_spectrum", "none")]:
+        results = study(
+            folder,
+            job_for(name, 4000, 1),
+            f"--set=study.measure={measure}",
+            "--set=study.trace=full",
+        )
+        (cell,) = cells(results)
+        whole = measure == "spectrum"
+        matrix = (
+            textbook.kernel_matrix(cell, 0)
+            if whole
+            else linalg.toeplitz(cell["time_covariance"][:])
+        )
+        theirs = min(
+            timeit.repeat(functools.partial(np.linalg.eigvalsh, matrix), number=1, repeat=2)
+        )
+
+        method = cell["eigenvalues" if whole else "time_eigenvalues"].attrs["method"]
+        count = 16 if method == "gram" else 1
+        job = job_for(name, 4000, count)
+        more, less = (
+            min(seconds_of(folder, job, f"--set=study.measure={m}") for _ in range(3))
+            for m in (measure, without)
+        )
+        ours = (more - less) / count
+        row(
+            f"{'K' if whole else 'K_T'}, {name}",
+            method,
+            f"{theirs:.2f}",
+            f"{ours:.3f}",
+            f"{theirs / ours:.2f}",
+        )
+
+
+def scalapack(folder: Path) -> None:
+    heading("Ranks", "Seconds", "Peak MB a rank")
+    job = job_for("band-limited", 6000, 1) + "[space]\npoints = 16\n"
+    (folder / "job.cfg").write_text(job)
+    options = [
+        "--quiet",
+        "--overwrite",
+        "--set=study.measure=spectrum",
+        "--set=study.eigensolver=scalapack",
+    ]
+    for ranks in (1, 2):
+        started = time.perf_counter()
+        with subprocess.Popen(
+            command("job.cfg", *options, ranks=ranks), cwd=folder, stdout=subprocess.DEVNULL
+        ) as run:
+            _, status, usage = os.wait4(run.pid, 0)
+        assert status == 0
+        row(ranks, f"{time.perf_counter() - started:.1f}", f"{usage.ru_maxrss * 1024 / 1e6:.0f}")
+
+
 def main() -> None:
-    parts = {"numpy": against_numpy, "growth": growth_with_n, "ranks": two_ranks}
+    parts = {
+        "numpy": against_numpy,
+        "growth": growth_with_n,
+        "ranks": two_ranks,
+        "eigenvalues": eigenvalues,
+        "scalapack": scalapack,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

@@ -1,5 +1,6 @@
 """Job files as people write them, rightly and wrongly."""
 
+import numpy as np
 import pytest
 
 from support.runner import cells, job_text, launch, study
@@ -21,7 +22,13 @@ lengthscale = 2
 
 
 def described(results):
-    return [(dict(cell.attrs), cell["cumulative_regret"][:].tolist()) for cell in cells(results)]
+    return [
+        {
+            name: np.asarray(value).tolist()
+            for name, value in [*cell.attrs.items(), ("regret", cell["cumulative_regret"])]
+        }
+        for cell in cells(results)
+    ]
 
 
 def attribute(results, *names):
@@ -78,6 +85,11 @@ MISTAKES = [
     (changed("0.25, 0.5", "0,25"), "job.cfg:3: delta: a comma in"),
     (changed("0.25, 0.5", "0,25, 0,5"), "job.cfg:3: delta: a comma in"),
     (changed("0.25, 0.5", "0.25; 0.5"), "job.cfg:3: delta: separate values with commas"),
+    (changed("0.25, 0.5", "1 ; 2 ; 3"), "job.cfg:3: delta: separate values with commas"),
+    (changed("delta", "noise"), "the nearest is `noise_variance`"),
+    (changed("delta = 0.25, 0.5", "interval = 2, 1"), "job.cfg:3: interval: expected the lower"),
+    (changed("delta = 0.25, 0.5", "interval = 1"), "job.cfg:3: interval: expected 2 values"),
+    (changed("delta = 0.25, 0.5", "measure = count, all"), "job.cfg:3: measure: expected count,"),
     (changed("0.25, 0.5", "0.5, 1/2"), "job.cfg:3: delta: values 1 and 2 of the sweep are the"),
     (changed("0.25, 0.5", "0.25, , 0.5"), "job.cfg:3: delta: expected a number"),
     (changed("0.25, 0.5", "nan"), "job.cfg:3: delta: expected a number from 1e-30 to 1e+30"),
@@ -129,6 +141,7 @@ def numbers(count):
     [
         (["--set", "n=5"], "--set: expected SECTION.KEY=VALUE"),
         (["--set", "study.n=x"], "--set: n: expected a whole number"),
+        (["--set", "time.kernel=rbf", "--set", "time.alpha=1"], "--set: alpha: not used with"),
         (["--set", "time.fast.nu=1"], "--set: the job has no section [time fast]"),
         (["--set", f"study.n={numbers(400)}", "--set", f"time.nu={numbers(400)}"], "320000 cells"),
         (["--set", "study.trace=full", "--set", "space.points=20000"], "the limit is 1.07 GB"),
@@ -194,3 +207,8 @@ def test_includes_come_first_and_set_comes_last(tmp_path):
     names = ["n", "seed", "space_points", "time_nu", "policy_beta", "time_lengthscale"]
     assert attribute(results, *names) == [(5, "8", 10, 2.5, 2, 3), (5, "8", 10, 2.5, 2, 4)]
     assert described(study(tmp_path, results.attrs["job"], ranks=2)) == described(results)
+
+
+def test_an_override_drops_the_keys_that_it_makes_needless(tmp_path):
+    results = study(tmp_path, CLEAN, "--set", "time.kernel=rbf", ranks=2)
+    assert attribute(results, "time_kernel", "time_nu") == [("rbf", None)] * 2

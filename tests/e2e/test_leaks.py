@@ -15,7 +15,12 @@ def test_a_run_frees_what_it_allocates(tmp_path, n, status):
         "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":detect_leaks=1:fast_unwind_on_malloc=0",
         "LSAN_OPTIONS": f"suppressions={tmp_path / 'theirs'}",
     }
-    options = [f"--set=study.n={n}", "--set=study.replications=2", "--set=study.delta=0.1"]
+    options = [
+        f"--set=study.n={n}",
+        "--set=study.replications=2",
+        "--set=study.delta=0.1",
+        "--set=study.measure=count, spectrum, paper_bound",
+    ]
     done = launch(tmp_path, ROOT / "jobs/table1.cfg", *options, ranks=2, environment=environment)
     assert "LeakSanitizer" not in done.stderr
     assert done.returncode == status

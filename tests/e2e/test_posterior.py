@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from support.audit import audit, check_kernels
+from support.audit import audit, check_kernels, check_lower_bounds
 from support.models import random_job
 from support.runner import cells, job_text, study
 
@@ -86,6 +86,18 @@ def test_spaces(tmp_path, space):
 def test_beta_rules(tmp_path, policy):
     space = {"dimension": 2, "points": 25}
     audit_all(study(tmp_path, job_text(study=TRACED, space=space, time=RBF, policy=policy)))
+
+
+@pytest.mark.parametrize(
+    "space", [{"points": 40}, {"points": 12, "kernel": "matern", "nu": 0.5}], ids=str
+)
+def test_lower_bounds(tmp_path, space):
+    keys = {**BOTH, "n": 80, "measure": "paper_bound"}
+    times = {"time_a": {**RBF, "lengthscale": 0.2}, "time_b": SINC2, "time_c": COSINES}
+    job = job_text(study=keys, space=space, policy={"acquisition": "ucb, random"}, **times)
+    for cell in cells(study(tmp_path, job)):
+        assert "paper_lower_bound" in cell
+        check_lower_bounds(cell, 0)
 
 
 def test_a_single_step(tmp_path):

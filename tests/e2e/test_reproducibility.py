@@ -11,8 +11,11 @@ TIMES = {
     "time_periodic": {"kernel": "periodic", "period": 2.3, "lengthscale": 1},
 }
 KEYS = {"n": 100, "delta": 0.1, "replications": 9, "seed": 2**63 + 5}
+EVERY_MEASURE = "count, spectrum, paper_bound"
 JOB = job_text(
-    study={**KEYS, "engine": "dense, recursive", "trace": "yes"}, space={"points": 33}, **TIMES
+    study={**KEYS, "engine": "dense, recursive", "measure": EVERY_MEASURE, "trace": "yes"},
+    space={"points": 33},
+    **TIMES,
 )
 
 
@@ -30,12 +33,13 @@ def test_the_number_of_ranks(tmp_path, ranks):
         assert_same(cell, other)
 
 
-def test_other_cells_replications_and_tracing(tmp_path):
-    crowded = cells(study(tmp_path, job_text(study={**KEYS, "trace": "full"}, **TIMES)))[1]
+def test_other_cells_replications_measures_and_tracing(tmp_path):
+    keys = {**KEYS, "trace": "full", "measure": EVERY_MEASURE}
+    crowded = cells(study(tmp_path, job_text(study=keys, **TIMES)))[1]
     keys = {**KEYS, "replications": 2, "record": 10}
     (alone,) = cells(study(tmp_path, job_text(study=keys, time=TIMES["time_sinc"])))
     recorded = alone["step"][:] - 1
-    for name in ("cumulative_regret", "information", "upper_bound"):
+    for name in ("cumulative_regret", "information", "upper_bound", "lower_bound"):
         assert_array_equal(alone[name], crowded[name][:2, recorded])
     assert_array_equal(alone["regret_floor"], crowded["regret_floor"][recorded])
 

@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 
 def test_every_dataset_is_plain_and_labelled(tmp_path):
-    results = study(tmp_path, JOB, "--set", "study.trace=full")
+    results = study(tmp_path, JOB, "--set=study.trace=full", "--set=study.measure=count, spectrum")
     assert results.attrs["format"] == "tvbo_mc"
     assert (results.attrs["format_version"], results.attrs["complete"]) == (1, 1)
     assert results.id.get_create_plist().get_version()[0] <= 2  # the superblock of HDF5 1.8
@@ -69,6 +69,18 @@ def test_overwrite_spares_what_is_not_a_result(folder):
     assert launch(folder, "job.cfg", "--overwrite", "-o", "job.cfg").returncode == 2
     assert launch(folder, "job.cfg", "--overwrite", "-o", ".").returncode == 2
     assert (folder / "job.cfg").read_text() == JOB
+    with h5py.File(folder / "other.h5", "w") as other:
+        other["measured"] = [1, 2]
+    assert "not a result file" in launch(folder, "job.cfg", "--overwrite", "-o", "other.h5").stderr
+
+
+def test_a_link_is_followed_and_a_stale_draft_is_removed(folder):
+    launch(folder, "job.cfg", "-o", "far.h5")
+    (folder / "job.h5").symlink_to("far.h5")
+    (folder / "far.h5.tvbo-draft").write_text("half a file")
+    assert launch(folder, "job.cfg", "--overwrite", "--set", "study.n=5").returncode == 0
+    assert h5py.File(folder / "far.h5")["cells/0000"].attrs["n"] == 5
+    assert {path.name for path in folder.iterdir()} == {"job.cfg", "job.h5", "far.h5"}
 
 
 def test_a_failed_replication_is_recorded_and_not_redrawn(tmp_path):
@@ -78,7 +90,13 @@ def test_a_failed_replication_is_recorded_and_not_redrawn(tmp_path):
     )
     (sound,) = cells(study(tmp_path, job, "--set", "study.trace=yes"))
     fault = {"LD_PRELOAD": str(BUILD / "tests/faults.so"), "TVBO_BAD_DRAW": str(1024 + 24 + 2 + 7)}
-    done = launch(tmp_path, "job.cfg", "--set", "study.trace=yes", environment=fault)
+    done = launch(
+        tmp_path,
+        "job.cfg",
+        "--set=study.trace=yes",
+        "--set=study.measure=spectrum",
+        environment=fault,
+    )
     assert done.returncode == 1
     assert "cell 0: replication 2: step 7: observation nan" in done.stderr
     assert "4 of 5" in done.stdout
@@ -91,6 +109,8 @@ def test_a_failed_replication_is_recorded_and_not_redrawn(tmp_path):
     assert (cell["choice"][2] == -1).all()
     assert_array_equal(cell["observation"][others], sound["observation"][others])
     assert results["summary/replications_failed"][0] == 1
+    assert list(cell["spectrum_failure"]) == [0, 0, 3, 0, 0]
+    assert list(np.isnan(cell["eigenvalues"][:, 0])) == [False, False, True, False, False]
 
 
 def done_so_far(path):

@@ -18,7 +18,9 @@ def overrides(**keys):
 @pytest.mark.long
 @pytest.mark.parametrize(("n", "noise", "replications"), [(50_000, 0.01, 1), (500, 1e-8, 8)])
 def test_innovations_are_white_and_normal_in_every_class(tmp_path, n, noise, replications):
-    options = overrides(n=n, noise_variance=noise, replications=replications, delta=0.1)
+    options = overrides(
+        n=n, noise_variance=noise, replications=replications, delta=0.1, measure="none"
+    )
     for cell in cells(study(tmp_path, TABLE1, *options, "--set=study.trace=yes", ranks=2)):
         deviation = np.sqrt(cell["posterior_variance"][:] + textbook.model_noise(cell))
         z = ((cell["observation"][:] - cell["posterior_mean"][:]) / deviation).ravel()
@@ -38,6 +40,9 @@ def test_table_1(tmp_path):
     assert list(linear) == [True] * 4 + [False] * 4
     assert_allclose(summary["growth_exponent"][linear], 1, 0, 0.06)
     assert (summary["growth_exponent"][~linear] < 0.6).all()
+    assert_allclose(summary["count_exponent"][linear], 1, 0, 0.06)
+    assert (summary["count_exponent"][~linear] < 0.3).all()
+    assert (summary["lower_bound"][:] < summary["mean_regret"][:]).all()
     assert (summary["regret_floor"][:] < summary["mean_regret"][:]).all()
     assert (summary["mean_regret"][:] < summary["upper_bound"][:]).all()
 
@@ -60,15 +65,14 @@ def test_published_figures(tmp_path):
         assert_allclose(cell["variance_floor"][-1], floor, 2e-3)
 
 
-def test_the_floor_is_attained_when_time_is_white(tmp_path):
-    job = job_text(
-        study={"n": 2000, "replications": 16},
-        space={"points": 64},
-        time={"kernel": "markov", "epsilon": 1},
-    )
-    summary = study(tmp_path, job)["summary"]
-    error = np.hypot(summary["mean_regret_se"][0], 0.002)
-    assert abs(summary["mean_regret"][0] - summary["regret_floor"][0]) < 3 * error
+def test_under_white_time_the_floor_is_attained_and_the_printed_bound_fails(tmp_path):
+    results = study(tmp_path, ROOT / "jobs/departures/lower-bound.cfg")
+    (cell,), summary = cells(results), results["summary"]
+    regret, error = summary["mean_regret"][0], np.hypot(summary["mean_regret_se"][0], 0.0005)
+    assert abs(regret - 0.196) < 3 * error + 0.0005
+    assert abs(regret - summary["regret_floor"][0]) < 3 * error
+    assert 0 < summary["lower_bound"][0] < regret
+    assert_allclose(cell["paper_lower_bound"][:, -1] / cell.attrs["n"], 1 / np.sqrt(np.pi))
 
 
 def test_the_objective_has_the_product_covariance(tmp_path):

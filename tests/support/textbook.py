@@ -1,6 +1,6 @@
 """Kernels, the posterior and the bounds as textbooks give them: the reference for both engines."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import h5py
@@ -81,27 +81,37 @@ def variance_floor(cell: h5py.Group) -> np.ndarray:
     return linalg.cholesky(matrix).diagonal() ** 2 - noise
 
 
+def kernel_matrix(cell: h5py.Group, replication: int) -> np.ndarray:
+    choice = cell["choice"][replication]
+    return cell["space_covariance"][:][np.ix_(choice, choice)] * linalg.toeplitz(
+        cell["time_covariance"][:]
+    )
+
+
 class Posterior:
     """Of one fully traced replication, from the Cholesky factor of K + σ₀²I."""
 
-    def __init__(self, cell: h5py.Group, replication: int) -> None:
+    def __init__(self, cell: h5py.Group, replication: int, noiseless: bool = False) -> None:
         self.space, self.time = cell["space_covariance"][:], cell["time_covariance"][:]
         self.choice = cell["choice"][replication]
-        gram = self.space[np.ix_(self.choice, self.choice)] * linalg.toeplitz(self.time)
-        self.factor = linalg.cholesky(gram + model_noise(cell) * np.eye(len(gram)), lower=True)
-        self.white = linalg.solve_triangular(
-            self.factor, cell["observation"][replication], lower=True
+        n = len(self.choice)
+        noise, values = model_noise(cell), cell["observation"][replication]
+        if noiseless:
+            noise, values = LEAST_NOISE, cell["objective"][replication][np.arange(n), self.choice]
+        self.factor = linalg.cholesky(
+            kernel_matrix(cell, replication) + noise * np.eye(n), lower=True
         )
+        self.white = linalg.solve_triangular(self.factor, values, lower=True)
 
-    def everywhere(self, past: int) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and variance at every candidate, after `past` observations."""
-        v = self.space[self.choice[:past]] * self.time[past:0:-1, None]
+    def jointly(self, past: int, candidates: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Mean and covariance at some candidates, after `past` observations."""
+        v = self.space[np.ix_(self.choice[:past], candidates)] * self.time[past:0:-1, None]
         if past > 0:
             v = linalg.solve_triangular(self.factor[:past, :past], v, lower=True)
-        return self.white[:past] @ v, self.space.diagonal() - np.sum(v * v, axis=0)
+        return self.white[:past] @ v, self.space[np.ix_(candidates, candidates)] - v.T @ v
 
     def at_choices(self) -> tuple[np.ndarray, np.ndarray]:
-        """The same at each step's choice, where v is a row of the factor."""
+        """Mean and variance at each step's choice, where v is a row of the factor."""
         v = np.tril(self.factor, -1)
         return v @ self.white, self.space.diagonal()[self.choice] - np.sum(v * v, axis=1)
 

@@ -70,12 +70,21 @@ UNIT_TEST(the_expected_maximum_matches_closed_forms)
     assert_near(expected_maximum("points = 3\nlengthscale = 1e-3"), 1.5 / sqrt(M_PI), 0.005);
 }
 
+/* A smooth function's maximum hardly changes between 300 candidates and 30,000. */
+UNIT_TEST(sampling_many_candidates_leaves_the_expected_maximum)
+{
+    assert_near(expected_maximum("points = 30000"), expected_maximum("points = 300"), 0.006);
+    assert_near(expected_maximum("dimension = 2\npoints = 4225\nlengthscale = 0.5"),
+                expected_maximum("dimension = 2\npoints = 4096\nlengthscale = 0.5"), 0.007);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_grid_has_both_ends_and_its_last_axis_runs_fastest),
         cmocka_unit_test(features_give_the_covariance_to_the_stated_error),
         cmocka_unit_test(a_smooth_kernel_needs_few_features),
-        cmocka_unit_test(the_expected_maximum_matches_closed_forms)};
+        cmocka_unit_test(the_expected_maximum_matches_closed_forms),
+        cmocka_unit_test(sampling_many_candidates_leaves_the_expected_maximum)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
