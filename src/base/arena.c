@@ -4,8 +4,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 1 << 21 };
 
 typedef struct tvbo_allocation {
     struct tvbo_allocation *older;
@@ -17,12 +18,16 @@ void *tvbo_arena_allocate(tvbo_arena *arena, size_t count, size_t size)
     if (arena->denied_bytes > 0)
         return NULL;
     const double wanted = (double)count * (double)size;
+    const bool huge = wanted >= 2 * HUGE_PAGE;
     void *memory = NULL;
     if (wanted > (double)(SIZE_MAX / 2) ||
-        posix_memalign(&memory, ALIGNMENT, sizeof(tvbo_allocation) + count * size) != 0) {
+        posix_memalign(&memory, huge ? HUGE_PAGE : ALIGNMENT,
+                       sizeof(tvbo_allocation) + count * size) != 0) {
         arena->denied_bytes = wanted + sizeof(tvbo_allocation);
         return NULL;
     }
+    if (huge) /* only a hint; large matrices otherwise spend their time on page tables */
+        madvise(memory, count * size, MADV_HUGEPAGE);
     tvbo_allocation *allocation = memory;
     allocation->older = arena->newest;
     arena->newest = allocation;

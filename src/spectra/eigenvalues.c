@@ -9,6 +9,7 @@
 #include <math.h>
 #include <string.h>
 
+enum { REDUCED_BAND = 48 };
 enum { TWO_STAGE_ORDER = 2500 };       /* below it, the plain reduction is faster */
 static const double BAND_ERROR = 5e-9; /* of v, and the largest eigenvalue is at least that */
 
@@ -57,13 +58,39 @@ tvbo_route tvbo_route_for(tvbo_which which, const tvbo_space *space, const tvbo_
     return best;
 }
 
+/* Column j of `band` holds `height` entries from the diagonal down. */
+static tvbo_status solve_band(size_t order, size_t height, double *band, double *values,
+                              tvbo_error *err)
+{
+    return tvbo_lapack_status(LAPACKE_dsbev_2stage(LAPACK_COL_MAJOR, 'N', 'L', (int)order,
+                                                   (int)height - 1, band, (int)height, values, NULL,
+                                                   1),
+                              "dsbev_2stage", err);
+}
+
+/* The first stage of dsyevd_2stage, which LAPACKE does not wrap. */
+void dsytrd_sy2sb_(const char *triangle, const int *order, const int *width, double *a,
+                   const int *stride, double *band, const int *band_stride, double *tau,
+                   double *work, const int *work_length, int *info, size_t triangle_length);
+
+/* A large matrix is first reduced to a band, wider than dsyevd_2stage would take, which is faster.
+ */
 static tvbo_status solve_stored(size_t order, double *lower, double *values, tvbo_error *err)
 {
-    const int n = (int)order;
-    const int info = order < TWO_STAGE_ORDER
-                         ? LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'N', 'L', n, lower, n, values)
-                         : LAPACKE_dsyevd_2stage(LAPACK_COL_MAJOR, 'N', 'L', n, lower, n, values);
-    return tvbo_lapack_status(info, "dsyevd", err);
+    const int n = (int)order, width = REDUCED_BAND, height = width + 1;
+    if (order < TWO_STAGE_ORDER)
+        return tvbo_lapack_status(LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'N', 'L', n, lower, n, values),
+                                  "dsyevd", err);
+    TVBO_SCOPED_ARENA(scratch);
+    double *band = tvbo_doubles(&scratch, order * (size_t)height), wanted = 0;
+    int info = 0;
+    dsytrd_sy2sb_("L", &n, &width, lower, &n, band, &height, values, &wanted, &(int){-1}, &info, 1);
+    double *work = tvbo_doubles(&scratch, (size_t)wanted);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    dsytrd_sy2sb_("L", &n, &width, lower, &n, band, &height, values, work, &(int){(int)wanted},
+                  &info, 1);
+    TVBO_TRY(tvbo_lapack_status(info, "dsytrd_sy2sb", err));
+    return solve_band(order, (size_t)height, band, values, err);
 }
 
 static tvbo_status solve_gram(const tvbo_design *design, tvbo_which which, double *values,
@@ -95,12 +122,8 @@ static tvbo_status solve_here(const tvbo_matrix *matrix, const tvbo_route *route
     for (size_t j = 0; j < order; j++)
         tvbo_matrix_column(matrix, j, tvbo_min(height, order - j), matrix->all_rows + j,
                            stored + j * height + (banded ? 0 : j));
-    if (!banded)
-        return solve_stored(order, stored, values, err);
-    return tvbo_lapack_status(LAPACKE_dsbev_2stage(LAPACK_COL_MAJOR, 'N', 'L', (int)order,
-                                                   (int)height - 1, stored, (int)height, values,
-                                                   NULL, 1),
-                              "dsbev_2stage", err);
+    return banded ? solve_band(order, height, stored, values, err)
+                  : solve_stored(order, stored, values, err);
 }
 
 static tvbo_status solve(const tvbo_matrix *matrix, const tvbo_route *route,
