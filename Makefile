@@ -3,6 +3,9 @@
 # make test       likewise, and run the tests
 # make bench      time tvbo_mc beside NumPy
 # make accuracy   compare the engines with the textbook on many random models
+# make kills      kill 200 live runs, and compare the finished studies
+# make slurm      run the Slurm scripts on a private one-node Slurm; needs root
+# make fuzz       fuzz the job parser for ten minutes
 # make sanitize   the tests under AddressSanitizer and UBSan
 # make lint       clang-format, clang-tidy and ruff; `make format` rewrites
 #
@@ -40,7 +43,8 @@ LIBRARY := $(BUILD)/libtvbo.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 FAULTS := $(BUILD)/tests/faults.so
-C_FILES := $(wildcard src/*/*.[ch] tests/*/*.[ch])
+SOURCES := $(sort $(wildcard src/*/*.[ch]))
+C_FILES := $(SOURCES) $(wildcard tests/*/*.[ch])
 
 # For runs on this machine alone: shared memory, one thread a rank, and root allowed.
 LOCAL_MPI := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
@@ -48,7 +52,7 @@ LOCAL_MPI := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_
 DRIVE = $(LOCAL_MPI) TVBO_MC=$(abspath $(PROGRAM)) TVBO_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests
 PARALLEL = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all run test test-programs bench accuracy sanitize lint format clean packages
+.PHONY: all run test test-programs bench accuracy kills slurm fuzz sanitize lint format clean packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -61,6 +65,9 @@ $(PROGRAM): $(MAIN_OBJECTS) $(PROGRAM_OBJECTS) $(LIBRARY)
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@$(RM) $@
 	@$(AR) rcs $@ $^
+
+$(BUILD)/src/base/version.o: $(SOURCES)
+$(BUILD)/src/base/version.o: LANGUAGE += -DTVBO_SOURCE_HASH='"$(firstword $(shell cat $(SOURCES) | cksum))"'
 
 # Only these folders can see these libraries' headers.
 $(BUILD)/src/store/%.o: ALSO := hdf5
@@ -96,10 +103,26 @@ test:
 	@$(PARALLEL) test-programs
 	@$(DRIVE) $(PYTHON) -m pytest $(ARGS)
 
-bench accuracy:
+bench accuracy kills:
 	@scripts/packages install build python
 	@$(PARALLEL) all
 	@$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
+
+slurm:
+	@scripts/packages install build test python slurm
+	@$(PARALLEL) all
+	@$(DRIVE) tests/slurm/run
+
+$(BUILD)/fuzz_job: tests/fuzz/job.c $(call objects,job) $(LIBRARY)
+	@$(COMPILE) -fsanitize=fuzzer $^ $(call libraries,$(NUMERICS)) -o $@
+
+fuzz:
+	@scripts/packages install build fuzz
+	@$(PARALLEL) build/fuzz/fuzz_job BUILD=build/fuzz CC=clang \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	@mkdir -p build/fuzz/corpus
+	build/fuzz/fuzz_job -max_total_time=600 -max_len=2048 -timeout=20 -artifact_prefix=build/fuzz/ \
+		$(ARGS) build/fuzz/corpus jobs configs
 
 sanitize:
 	@$(MAKE) --no-print-directory test BUILD=build/sanitize PROGRAM=build/sanitize/tvbo_mc \
@@ -117,7 +140,7 @@ lint: build/lint/installed
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- \
-		$(LANGUAGE) -Itests -fno-caret-diagnostics $$($(PKG_CONFIG) --cflags $(NUMERICS) hdf5 ompi-c | sed 's/-I/-isystem /g')
+		$(LANGUAGE) -Itests -DTVBO_SOURCE_HASH='""' -fno-caret-diagnostics $$($(PKG_CONFIG) --cflags $(NUMERICS) hdf5 ompi-c | sed 's/-I/-isystem /g')
 	build/lint/bin/ruff check
 	build/lint/bin/ruff format --check
 

@@ -25,7 +25,7 @@ void tvbo_run_aside(void (*work)(void *context), void *context, tvbo_poll poll)
         work(context);
         return;
     }
-    for (double pause = 0; !a.done && poll.go_on(poll.context);)
-        tvbo_idle(&pause);
+    for (double pause = 0; !a.done; tvbo_idle(&pause))
+        poll.go_on(poll.context);
     pthread_join(thread, NULL);
 }

@@ -3,5 +3,6 @@
 #include "base/clock.h"
 
 /* Runs work that cannot poll, such as one long LAPACK call, on a second thread while this one keeps
- * polling. It always waits for the work. The poll must not touch what the work does. */
+ * polling. It always waits for the work, so only the poll can end the process early. The poll must
+ * not touch what the work does. */
 void tvbo_run_aside(void (*work)(void *context), void *context, tvbo_poll poll);

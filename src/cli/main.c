@@ -1,66 +1,78 @@
+#include "base/clock.h"
 #include "base/version.h"
 #include "cli/options.h"
+#include "cli/stopping.h"
 #include "numerics/libraries.h"
 #include "parallel/world.h"
+#include "study/files.h"
+#include "study/study.h"
 
-enum { EXIT_COMPLETE = 0, EXIT_FAILED = 1, EXIT_BAD_REQUEST = 2 };
+enum { EXIT_COMPLETE = 0, EXIT_FAILED = 1, EXIT_BAD_REQUEST = 2, EXIT_INCOMPLETE = 3 };
 
-static int report(const tvbo_error *err)
+/* Says how it went, and gives the exit status. */
+static int report(tvbo_status status, const tvbo_outcome *outcome, const tvbo_error *err)
 {
-    fprintf(stderr, "tvbo_mc: %s\n", err->message);
-    return err->status == TVBO_REFUSED ? EXIT_BAD_REQUEST : EXIT_FAILED;
-}
-
-static int lead(const tvbo_request *request)
-{
-    tvbo_error err = {0};
-    size_t failures = 0;
-    if (tvbo_study_lead(request, &failures, &err) != TVBO_OK) {
-        const int status = report(&err);
-        if (status == EXIT_FAILED && tvbo_world_size() > 1)
-            tvbo_world_abort(status);
-        return status;
+    const bool printed = fflush(stdout) == 0;
+    if (status != TVBO_OK) {
+        fprintf(stderr, "tvbo_mc: %s\n", err->message);
+        return status == TVBO_REFUSED ? EXIT_BAD_REQUEST : EXIT_FAILED;
     }
-    if (fflush(stdout) != 0) {
+    if (!printed)
         perror("tvbo_mc: cannot print the summary");
-        return EXIT_FAILED;
-    }
-    if (failures > 0)
+    if (outcome->failures > 0)
         fprintf(stderr, "tvbo_mc: %zu failed and left out; the result file has each reason\n",
-                failures);
-    return failures > 0 ? EXIT_FAILED : EXIT_COMPLETE;
+                outcome->failures);
+    if (!outcome->complete)
+        return EXIT_INCOMPLETE;
+    return outcome->failures > 0 || !printed ? EXIT_FAILED : EXIT_COMPLETE;
 }
 
-static int serve(void)
+static void abandon(tvbo_status status, const tvbo_outcome *outcome, const tvbo_error *err)
 {
-    tvbo_error err = {0};
-    if (tvbo_study_serve(&err) != TVBO_OK)
-        tvbo_world_abort(report(&err));
-    return EXIT_COMPLETE;
+    tvbo_world_abort(report(status, outcome, err));
+}
+
+static tvbo_status lead(tvbo_action action, const tvbo_request *request, tvbo_outcome *outcome,
+                        tvbo_error *err)
+{
+    if (action == TVBO_RUN)
+        return tvbo_study_lead(request, outcome, err);
+    if (action == TVBO_STATUS)
+        return tvbo_show_status(request, outcome, err);
+    if (action == TVBO_MERGE)
+        return tvbo_merge(request, outcome, err);
+    fputs(action == TVBO_SHOW_HELP ? tvbo_help : "tvbo_mc " TVBO_VERSION "\n", stdout);
+    return TVBO_OK;
 }
 
 /* Rank 0 alone speaks, and its exit status is the launcher's. */
-static int run(int argc, char **argv)
+static int run(int argc, char **argv, double started, const atomic_bool *interrupted)
 {
     const bool leads = tvbo_world_rank() == 0;
     TVBO_SCOPED_ARENA(arena);
     tvbo_action action = TVBO_RUN;
     tvbo_request request;
+    tvbo_outcome outcome = {.complete = true};
     tvbo_error err = {0};
-    if (tvbo_parse_options(&arena, argc, argv, &action, &request, &err) != TVBO_OK)
-        return leads ? report(&err) : EXIT_COMPLETE;
-    if (action == TVBO_RUN)
-        return leads ? lead(&request) : serve();
-    if (leads)
-        fputs(action == TVBO_SHOW_HELP ? tvbo_help : "tvbo_mc " TVBO_VERSION "\n", stdout);
-    return EXIT_COMPLETE;
+    tvbo_status status = tvbo_parse_options(&arena, argc, argv, started, &action, &request, &err);
+    if (!leads && (status != TVBO_OK || action != TVBO_RUN))
+        return EXIT_COMPLETE;
+    request.interrupted = interrupted;
+    request.abandon = abandon;
+    if (status == TVBO_OK)
+        status = leads ? lead(action, &request, &outcome, &err) : tvbo_study_serve(&request, &err);
+    if (status != TVBO_OK && (status != TVBO_REFUSED || !leads) && tvbo_world_size() > 1)
+        abandon(status, &outcome, &err);
+    return report(status, &outcome, &err);
 }
 
 int main(int argc, char **argv)
 {
+    const double started = tvbo_clock();
+    const atomic_bool *interrupted = tvbo_catch_signals();
     tvbo_numerics_start();
     tvbo_world_start(&argc, &argv);
-    const int status = run(argc, argv);
+    const int status = run(argc, argv, started, interrupted);
     tvbo_world_finish();
     return status;
 }

@@ -1,12 +1,18 @@
 #pragma once
 
 #include "base/arena.h"
-#include "study/study.h"
+#include "study/request.h"
 
-typedef enum tvbo_action { TVBO_RUN, TVBO_SHOW_HELP, TVBO_SHOW_VERSION } tvbo_action;
+typedef enum tvbo_action {
+    TVBO_RUN,
+    TVBO_STATUS,
+    TVBO_MERGE,
+    TVBO_SHOW_HELP,
+    TVBO_SHOW_VERSION
+} tvbo_action;
 
 extern const char tvbo_help[];
 
-/* The request points into argv. */
-tvbo_status tvbo_parse_options(tvbo_arena *arena, int argc, char **argv, tvbo_action *action,
-                               tvbo_request *request, tvbo_error *err);
+/* The request points into argv. A time limit counts from `started`. */
+tvbo_status tvbo_parse_options(tvbo_arena *arena, int argc, char **argv, double started,
+                               tvbo_action *action, tvbo_request *request, tvbo_error *err);

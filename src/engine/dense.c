@@ -57,6 +57,7 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_t
     if (values > MOST_ROW_VALUES)
         return tvbo_refuse(err, "", "would have to keep %zu covariances, past its limit of %d",
                            values, MOST_ROW_VALUES);
+    plan->bytes = 8 * (1.3 * w * w + 2.2 * (double)values + (use_features ? (double)(m * m) : 0));
     plan->window = window;
     plan->features = use_features ? m : 0;
     plan->kernel_error = use_features ? model->space->residuals[m] : 0;

@@ -21,6 +21,7 @@ typedef struct tvbo_engine_plan {
     size_t window;   /* how many past observations the dense engine keeps */
     tvbo_realization realization;
     double kernel_error; /* the largest error in any covariance */
+    double bytes;        /* of one replication's state */
     double step_seconds; /* from a cost formula */
 } tvbo_engine_plan;
 

@@ -107,6 +107,7 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_t
         TVBO_TRY(time_error(model, temporal, realization, &error, err));
         if (error <= allowed) {
             plan->features = m;
+            plan->bytes = 8 * (double)values;
             plan->kernel_error =
                 space->residuals[m] + space->largest_variance * realization->largest_error;
             plan->step_seconds = step_seconds(model, m, realization);

@@ -4,8 +4,10 @@
 #include "job/syntax.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -45,6 +47,14 @@ void tvbo_describe_key(const tvbo_key *key, char *buffer, size_t size)
     }
 }
 
+/* In few digits, if those are exact. */
+static void append_number(double number, char *buffer, size_t size)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.15g", number);
+    tvbo_append(buffer, size, "%.*g", strtod(digits, NULL) == number ? 15 : 17, number);
+}
+
 void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size)
 {
     const char *separator = "";
@@ -55,8 +65,14 @@ void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size)
         }
     if (value->option)
         tvbo_append(buffer, size, "%s", value->option->name);
-    else if (!value->words)
-        tvbo_append(buffer, size, "%.10g", value->number);
+    else if (value->key->type == TVBO_KEY_SEED)
+        tvbo_append(buffer, size, "%" PRIu64, value->seed);
+    else if (!value->key->list)
+        append_number(value->number, buffer, size);
+    for (size_t i = 0; !value->words && i < value->count; i++) {
+        tvbo_append(buffer, size, "%s", i > 0 ? ", " : "");
+        append_number(value->list[i], buffer, size);
+    }
 }
 
 /* A number or a fraction; NaN if there is anything else. */

@@ -15,5 +15,5 @@ tvbo_status tvbo_parse_values(tvbo_arena *arena, const tvbo_key *key, const char
 /* Appends what the key accepts, as in "a number from 0 to 1". */
 void tvbo_describe_key(const tvbo_key *key, char *buffer, size_t size);
 
-/* Appends a word, a list of words or a single number. */
+/* Appends a value as a job could give it. */
 void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size);

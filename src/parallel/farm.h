@@ -4,12 +4,17 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "base/range.h"
 #include "parallel/world.h"
 
-/* A task, or its result. The farm reads only `count`, `error` and the payload. */
+#include <stdatomic.h>
+
+/* A task, or its result. The farm reads only the count of rows, `group`, `error` and the payload.
+ */
 typedef struct tvbo_message {
     int kind;
-    size_t cell, first, count;
+    size_t cell;
+    tvbo_range rows;
     tvbo_group group;   /* the ranks that share the task; of size 0 if it is one rank's alone */
     size_t input_start; /* where the second part of the payload begins */
     double planned_seconds, seconds; /* by the cost formula, and as it turned out */
@@ -18,7 +23,17 @@ typedef struct tvbo_message {
     void *payload;
 } tvbo_message;
 
+/* Any rank that sees the deadline or the flag stops all of them. */
+typedef struct tvbo_stopping {
+    double deadline; /* by tvbo_clock */
+    const atomic_bool *interrupted;
+    /* On rank 0, when some task does not stop within a moment. It must not return. */
+    void (*abandon)(void *context);
+    void *context;
+} tvbo_stopping;
+
 typedef struct tvbo_performer {
+    tvbo_stopping stopping;
     void *context;
     /* `result` starts as the task without its payload. Allocate the new one in `arena`.
      * Returning a failure, which is `result->error`, ends the run. */
@@ -28,16 +43,16 @@ typedef struct tvbo_performer {
 
 typedef struct tvbo_leader {
     void *context;
-    /* Leaves the task's count at 0 if nothing is left for that rank. A payload may go in `arena`.
+    /* Leaves the task's rows empty if nothing is left for that rank. A payload may go in `arena`.
      */
     tvbo_status (*next)(void *context, int rank, tvbo_arena *arena, tvbo_message *task,
                         tvbo_error *err);
     tvbo_status (*collect)(void *context, int rank, const tvbo_message *result, tvbo_error *err);
-    tvbo_status (*tick)(void *context, tvbo_error *err); /* optional; called often */
+    tvbo_status (*tick)(void *context, tvbo_error *err); /* called often */
 } tvbo_leader;
 
-/* On rank 0: runs until every task is collected. After a failure other ranks may still be busy, so
- * the run must be aborted. */
+/* On rank 0: runs until every task is collected. Gives TVBO_STOPPED, with all ranks idle, if it was
+ * stopped. After another failure other ranks may still be busy, so the run must be aborted. */
 tvbo_status tvbo_farm_lead(const tvbo_leader *leader, const tvbo_performer *performer,
                            tvbo_error *err);
 

@@ -9,6 +9,9 @@
 #include <unistd.h>
 
 static const double USABLE_SHARE = 0.8, MEBIBYTE = 1 << 20;
+/* Addresses that OpenBLAS and a second thread will reserve. OpenBLAS retries for ever without its.
+ */
+static const double RESERVED_BYTES = 256 << 20;
 
 /* These give NaN, which fmin passes over, where there is no positive number. */
 static double number_in(const char *text)
@@ -41,8 +44,9 @@ tvbo_machine tvbo_machine_survey(void)
     double own = node / sharing;
     struct rlimit addresses;
     if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
-        own = fmin(own, (double)addresses.rlim_cur - page * number_in_file("/proc/self/statm"));
+        own = fmin(own, (double)addresses.rlim_cur - RESERVED_BYTES -
+                            page * number_in_file("/proc/self/statm"));
     return (tvbo_machine){.ranks = (size_t)tvbo_world_size(),
                           .node_ranks = (size_t)sharing,
-                          .rank_bytes = tvbo_world_least(USABLE_SHARE * fmax(own, 1))};
+                          .rank_bytes = tvbo_world_least(USABLE_SHARE * own)};
 }

@@ -5,7 +5,8 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-enum { TAG = 0 };
+enum { TAG = 0, ALERT_TAG = 2 };
+static int world_rank, world_size; /* kept, since a second thread may be inside MPI */
 
 void tvbo_world_start(int *argc, char ***argv)
 {
@@ -18,7 +19,9 @@ void tvbo_world_start(int *argc, char ***argv)
         setenv("OMPI_MCA_btl", "self", 0);
     }
     int provided = 0;
-    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &world_size);
 }
 
 void tvbo_world_finish(void)
@@ -28,22 +31,19 @@ void tvbo_world_finish(void)
 
 void tvbo_world_abort(int exit_status)
 {
-    MPI_Abort(MPI_COMM_WORLD, exit_status);
+    if (world_size > 1)
+        MPI_Abort(MPI_COMM_WORLD, exit_status);
     _Exit(exit_status);
 }
 
 int tvbo_world_rank(void)
 {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
+    return world_rank;
 }
 
 int tvbo_world_size(void)
 {
-    int size = 1;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    return size;
+    return world_size;
 }
 
 const char *tvbo_mpi_version(void)
@@ -106,5 +106,20 @@ bool tvbo_world_probe(int *rank)
     for (int attempt = 0; attempt < 2 && !waiting; attempt++)
         MPI_Iprobe(MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &waiting, &status);
     *rank = status.MPI_SOURCE;
+    return waiting;
+}
+
+void tvbo_world_alert(int rank)
+{
+    MPI_Send(NULL, 0, MPI_BYTE, rank, ALERT_TAG,
+             MPI_COMM_WORLD); /* Open MPI sends small ones at once */
+}
+
+bool tvbo_world_alerted(void)
+{
+    int waiting = 0;
+    MPI_Iprobe(0, ALERT_TAG, MPI_COMM_WORLD, &waiting, MPI_STATUS_IGNORE);
+    if (waiting)
+        MPI_Recv(NULL, 0, MPI_BYTE, 0, ALERT_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return waiting;
 }

@@ -31,3 +31,7 @@ bool tvbo_world_probe(int *rank);
 /* Collective, and they spin: how many ranks share this one's node, and the least of all values. */
 int tvbo_world_node_size(void);
 double tvbo_world_least(double value);
+
+/* From rank 0, without waiting; and on another rank, whether one has come. */
+void tvbo_world_alert(int rank);
+bool tvbo_world_alerted(void);

@@ -30,10 +30,11 @@ static bool has_prediction(const tvbo_cell *cell, const tvbo_plan *plan)
 }
 
 const tvbo_scope_info tvbo_scopes[TVBO_SCOPES] = {
-    [TVBO_REPLICATION] = {"status", TVBO_FAILURE, true},
-    [TVBO_SETUP] = {"setup_status", TVBO_SETUP_FAILURE, false},
-    [TVBO_TIME_SPECTRUM] = {"time_spectrum_status", TVBO_TIME_SPECTRUM_FAILURE, false},
-    [TVBO_SPECTRUM] = {"spectrum_status", TVBO_SPECTRUM_FAILURE, true},
+    [TVBO_REPLICATION] = {"status", TVBO_FAILURE, true, "replications"},
+    [TVBO_SETUP] = {"setup_status", TVBO_SETUP_FAILURE, false, "set-ups"},
+    [TVBO_TIME_SPECTRUM] = {"time_spectrum_status", TVBO_TIME_SPECTRUM_FAILURE, false,
+                            "time spectra"},
+    [TVBO_SPECTRUM] = {"spectrum_status", TVBO_SPECTRUM_FAILURE, true, "spectra"},
 };
 
 #define FAILURE_CODES "0 none, 1 out of memory, 2 lost precision, 3 not finite, 4 sampler failed"
@@ -178,7 +179,7 @@ void tvbo_row_finish(const tvbo_rows *rows, size_t row, tvbo_status status)
 {
     for (tvbo_field_id id = 0; id < TVBO_FIELDS; id++) {
         void *values = tvbo_row(rows, id, row);
-        if (values && id == tvbo_scopes[rows->scope].failure)
+        if (values && id == tvbo_scopes[rows->scope].failure && status != TVBO_STOPPED)
             *(int8_t *)values = (int8_t)status;
         else if (values && status != TVBO_OK)
             blank(tvbo_fields[id].type, values, rows->layout->row_bytes[id]);

@@ -88,6 +88,7 @@ typedef struct tvbo_scope_info {
     const char *flag;      /* the name of its dataset */
     tvbo_field_id failure; /* where its rows say why they failed */
     bool replicated;       /* a row for each replication, or else one for the cell */
+    const char *plural;    /* for messages */
 } tvbo_scope_info;
 
 extern const tvbo_scope_info tvbo_scopes[TVBO_SCOPES];
@@ -115,5 +116,6 @@ void *tvbo_row(const tvbo_rows *rows, tvbo_field_id field, size_t row);
 /* The size of a single row; 0 if the cell has no such work. */
 size_t tvbo_scope_bytes(const tvbo_layout *layout, tvbo_scope scope);
 
-/* Records how a row ended. A failed row keeps nothing else: it reads NaN, or −1 for integers. */
+/* Records how a row ended. A failed row keeps nothing else: it reads NaN, or −1 for integers. A
+ * stopped one reads so throughout, and is still pending. */
 void tvbo_row_finish(const tvbo_rows *rows, size_t row, tvbo_status status);

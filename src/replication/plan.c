@@ -1,6 +1,7 @@
 #include "replication/plan.h"
 
 #include "policy/policy.h"
+#include "replication/fields.h"
 #include "spectra/prediction.h"
 
 #include <math.h>
@@ -46,6 +47,39 @@ static tvbo_status plan_measures(tvbo_arena *arena, const tvbo_cell *cell, const
     return status;
 }
 
+static tvbo_status correlate_neighbours(const tvbo_space *space, double *correlation,
+                                        tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    double *row = tvbo_doubles(&scratch, space->count);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    const size_t middle = space->count / 2;
+    space->covariances(space, middle, space->count, NULL, row);
+    *correlation = NAN;
+    for (size_t x = 0; x < space->count; x++)
+        if (x != middle)
+            *correlation =
+                fmax(*correlation, row[x] / sqrt(space->variances[x] * space->variances[middle]));
+    return TVBO_OK;
+}
+
+/* The engines, the count, the objective, and the results on their way out. */
+static double replication_bytes(const tvbo_cell *cell, const tvbo_space *space,
+                                const tvbo_plan *plan)
+{
+    const tvbo_layout layout = tvbo_layout_of(cell, plan);
+    const double results = fmax((double)tvbo_scope_bytes(&layout, TVBO_REPLICATION),
+                                (double)tvbo_scope_bytes(&layout, TVBO_SETUP));
+    const double counting =
+        (double)(plan->count.band + plan->count.features * plan->count.realization.order);
+    const size_t drawing = plan->sampler.method == TVBO_SAMPLE_TOEPLITZ
+                               ? plan->sampler.band * (space->rank + TVBO_BLOCK)
+                               : 0;
+    return plan->space_bytes + plan->engine.bytes + plan->noiseless.bytes + results +
+           8 * (counting * counting + (counting > 0 ? 2 * (double)cell->n : 0) +
+                (double)(drawing + 8 * space->count));
+}
+
 tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvbo_space *space,
                              tvbo_plan *plan, tvbo_error *err)
 {
@@ -62,6 +96,9 @@ tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvb
 
     TVBO_TRY(plan_measures(arena, cell, space, &temporal, plan, err));
     plan->space_bytes = (double)(space->count * (space->rank + space->axes) * sizeof(double));
+    plan->bytes = replication_bytes(cell, space, plan);
+    plan->step_correlation = temporal.lags[1];
+    TVBO_TRY(correlate_neighbours(space, &plan->neighbour_correlation, err));
     plan->has_lines = temporal.lines.count > 0;
     plan->has_density = tvbo_has_density(cell->time, cell->delta);
 

@@ -13,7 +13,9 @@ typedef struct tvbo_plan {
     tvbo_engine_plan engine;
     tvbo_sampler_plan sampler;
     double seconds, setup_seconds; /* for one replication and for the set-up, from a cost formula */
-    bool has_lines, has_density;   /* of the time kernel */
+    double bytes;                  /* of a rank that runs a replication, the space included */
+    double step_correlation, neighbour_correlation; /* at lag 1; from a candidate to its nearest */
+    bool has_lines, has_density;                    /* of the time kernel */
 
     /* Only for the cell's measures. */
     tvbo_engine_plan noiseless;

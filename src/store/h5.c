@@ -2,10 +2,13 @@
 
 #include "base/common.h"
 
+#include <errno.h>
 #include <hdf5_hl.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* HDF5's error handler is global, so what it records is too. */
 static char first_failure[512];
@@ -35,6 +38,7 @@ void tvbo_h5_start(void)
 {
     if (text_type != H5I_INVALID_HID)
         return;
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1); /* see claim.h */
     H5dont_atexit(); /* its clean-up crashes on a file whose flush has failed */
     H5Eset_auto2(H5E_DEFAULT, note_failure, NULL);
     text_type = H5Tcopy(H5T_C_S1);
@@ -46,20 +50,34 @@ tvbo_status tvbo_h5_check(const char *path, tvbo_error *err)
 {
     if (!first_failure[0])
         return TVBO_OK;
-    tvbo_error_set(err, TVBO_IO_FAILED, "", "cannot write %s: %s", path, first_failure);
+    tvbo_error_set(err, TVBO_IO_FAILED, "", "%s: %s", path, first_failure);
     first_failure[0] = '\0';
     return TVBO_IO_FAILED;
 }
 
-hid_t tvbo_h5_create(const char *path)
+hid_t tvbo_h5_file(const char *path, tvbo_h5_mode mode)
 {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* Later formats mark a file as open, and one that was killed then refuses to reopen. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     H5Pset_sieve_buf_size(access, 0); /* a row is written as it is, without its neighbours */
-    const hid_t file = H5Fcreate(path, H5F_ACC_EXCL, H5P_DEFAULT, access);
+    const hid_t file =
+        mode == TVBO_H5_CREATE
+            ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+            : H5Fopen(path, mode == TVBO_H5_WRITE ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access);
     H5Pclose(access);
     return file;
+}
+
+tvbo_status tvbo_h5_sync(hid_t file, const char *path, tvbo_error *err)
+{
+    void *descriptor = NULL;
+    H5Fflush(file, H5F_SCOPE_LOCAL); /* writing and closing need not report a full disk */
+    H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor);
+    TVBO_TRY(tvbo_h5_check(path, err));
+    if (descriptor && fdatasync(*(int *)descriptor) != 0)
+        return tvbo_fail(err, TVBO_IO_FAILED, "%s: %s", path, strerror(errno));
+    return TVBO_OK;
 }
 
 hid_t tvbo_h5_group(hid_t parent, const char *name)
@@ -109,6 +127,48 @@ void tvbo_h5_set_list(hid_t object, const char *name, size_t count, const double
                   values);
 }
 
+/* Leaves `value` alone unless the attribute is a scalar. */
+static void get_attribute(hid_t object, const char *name, hid_t type, void *value)
+{
+    const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
+    if (H5Sget_simple_extent_npoints(space) == 1)
+        H5Aread(attribute, type, value);
+    H5Sclose(space);
+    H5Aclose(attribute);
+}
+
+int64_t tvbo_h5_get_integer(hid_t object, const char *name)
+{
+    int64_t value = 0;
+    get_attribute(object, name, H5T_NATIVE_INT64, &value);
+    return value;
+}
+
+const char *tvbo_h5_keep_text(tvbo_arena *arena, char *text)
+{
+    const char *kept = text ? tvbo_arena_copy(arena, text, strlen(text)) : NULL;
+    H5free_memory(text);
+    return kept;
+}
+
+const char *tvbo_h5_get_text(tvbo_arena *arena, hid_t object, const char *name)
+{
+    char *text = NULL;
+    get_attribute(object, name, text_type, &text);
+    return tvbo_h5_keep_text(arena, text);
+}
+
+size_t tvbo_h5_size(hid_t group, const char *name)
+{
+    if (H5Lexists(group, name, H5P_DEFAULT) <= 0)
+        return 0;
+    const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT), space = H5Dget_space(dataset);
+    const hssize_t size = H5Sget_simple_extent_npoints(space);
+    H5Sclose(space);
+    H5Dclose(dataset);
+    return size > 0 ? (size_t)size : 0;
+}
+
 static hid_t create_dataset(hid_t group, const char *name, const char *long_name, hid_t type,
                             const tvbo_h5_shape *shape, int integer_fill, const void *values)
 {
@@ -148,16 +208,18 @@ typedef struct slab {
     hid_t in_file, in_memory;
 } slab;
 
-static slab select_rows(hid_t dataset, size_t first, size_t count, const size_t *column)
+static slab select_rows(hid_t dataset, tvbo_range rows, const size_t *column)
 {
     const hid_t space = H5Dget_space(dataset);
-    hsize_t start[3] = {first, column ? *column : 0, 0}, lengths[3] = {0};
+    const hsize_t start[H5S_MAX_RANK] = {rows.first, column ? *column : 0},
+                  stride[H5S_MAX_RANK] = {rows.stride, 1, 1};
+    hsize_t lengths[H5S_MAX_RANK] = {0};
     const int rank = H5Sget_simple_extent_dims(space, lengths, NULL);
-    lengths[0] = count;
+    lengths[0] = rows.count;
     if (column)
         lengths[1] = 1;
-    if (rank > 0 && count > 0)
-        H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, lengths, NULL);
+    if (rank > 0 && rows.count > 0)
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, start, stride, lengths, NULL);
     const hsize_t values = (hsize_t)H5Sget_select_npoints(space);
     return (slab){space, H5Screate_simple(1, &values, NULL)};
 }
@@ -168,26 +230,25 @@ static void close_slab(slab s)
     H5Sclose(s.in_memory);
 }
 
-static void write_rows(hid_t dataset, hid_t type, size_t first, size_t count, const void *values)
+static void write_rows(hid_t dataset, hid_t type, tvbo_range rows, const void *values)
 {
-    const slab s = select_rows(dataset, first, count, NULL);
+    const slab s = select_rows(dataset, rows, NULL);
     H5Dwrite(dataset, type, s.in_memory, s.in_file, H5P_DEFAULT, values);
     close_slab(s);
 }
 
-void tvbo_h5_write(hid_t group, const char *name, hid_t type, size_t first, size_t count,
-                   const void *values)
+void tvbo_h5_write(hid_t group, const char *name, hid_t type, tvbo_range rows, const void *values)
 {
     const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
-    write_rows(dataset, type, first, count, values);
+    write_rows(dataset, type, rows, values);
     H5Dclose(dataset);
 }
 
-void tvbo_h5_read(hid_t group, const char *name, hid_t type, size_t first, size_t count,
-                  const size_t *column, void *values)
+void tvbo_h5_read(hid_t group, const char *name, hid_t type, tvbo_range rows, const size_t *column,
+                  void *values)
 {
     const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
-    const slab s = select_rows(dataset, first, count, column);
+    const slab s = select_rows(dataset, rows, column);
     H5Dread(dataset, type, s.in_memory, s.in_file, H5P_DEFAULT, values);
     close_slab(s);
     H5Dclose(dataset);
@@ -203,7 +264,7 @@ tvbo_h5_scale tvbo_h5_scale_create(hid_t group, const char *name, const char *lo
         const size_t count = tvbo_min(TVBO_COUNT_OF(counted), length - first);
         for (size_t i = 0; i < count; i++)
             counted[i] = start + (int64_t)(first + i);
-        write_rows(dataset, H5T_NATIVE_INT64, first, count, counted);
+        write_rows(dataset, H5T_NATIVE_INT64, (tvbo_range){first, count, 1}, counted);
     }
     H5DSset_scale(dataset, name);
     return (tvbo_h5_scale){dataset, length};

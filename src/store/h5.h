@@ -4,6 +4,7 @@
  * what failed do nothing, and tvbo_h5_check collects the outcome. */
 #pragma once
 
+#include "base/range.h"
 #include "replication/fields.h"
 
 #include <hdf5.h>
@@ -13,8 +14,13 @@ void tvbo_h5_start(void);
 /* Fails if any call has since the last check. */
 tvbo_status tvbo_h5_check(const char *path, tvbo_error *err);
 
-/* The file must not exist. */
-hid_t tvbo_h5_create(const char *path);
+typedef enum tvbo_h5_mode { TVBO_H5_READ, TVBO_H5_WRITE, TVBO_H5_CREATE } tvbo_h5_mode;
+
+/* Takes no lock. Creating empties a file that exists. */
+hid_t tvbo_h5_file(const char *path, tvbo_h5_mode mode);
+
+/* Puts all that has been written on the disk, and checks. */
+tvbo_status tvbo_h5_sync(hid_t file, const char *path, tvbo_error *err);
 
 hid_t tvbo_h5_group(hid_t parent, const char *name);
 hid_t tvbo_h5_number(tvbo_number type);
@@ -24,6 +30,15 @@ hid_t tvbo_h5_text(void); /* variable-length UTF-8; do not close it */
 void tvbo_h5_set(hid_t object, const char *name, hid_t type, const void *value);
 void tvbo_h5_set_text(hid_t object, const char *name, const char *value);
 void tvbo_h5_set_list(hid_t object, const char *name, size_t count, const double *values);
+
+int64_t tvbo_h5_get_integer(hid_t object, const char *name);
+const char *tvbo_h5_get_text(tvbo_arena *arena, hid_t object, const char *name); /* or NULL */
+
+/* Moves a string that HDF5 has read into the arena. */
+const char *tvbo_h5_keep_text(tvbo_arena *arena, char *text);
+
+/* The number of values in a dataset; 0 if there is none. */
+size_t tvbo_h5_size(hid_t group, const char *name);
 
 /* A dataset that names an axis; close it with H5Dclose. */
 typedef struct tvbo_h5_scale {
@@ -46,9 +61,8 @@ void tvbo_h5_dataset(hid_t group, const char *name, const char *long_name, hid_t
                      const tvbo_h5_shape *shape, int integer_fill, const void *values);
 
 /* Rows along the first axis; a count of 0 stands for the whole dataset. */
-void tvbo_h5_write(hid_t group, const char *name, hid_t type, size_t first, size_t count,
-                   const void *values);
+void tvbo_h5_write(hid_t group, const char *name, hid_t type, tvbo_range rows, const void *values);
 
 /* Likewise; unless `column` is NULL, only that column of a matrix. */
-void tvbo_h5_read(hid_t group, const char *name, hid_t type, size_t first, size_t count,
-                  const size_t *column, void *values);
+void tvbo_h5_read(hid_t group, const char *name, hid_t type, tvbo_range rows, const size_t *column,
+                  void *values);

@@ -1,137 +1,130 @@
-#include "store/store.h"
-
-#include "store/create.h"
+/* Opening and closing a result file, and its header. */
+#include "base/version.h"
+#include "numerics/libraries.h"
 #include "store/structure.h"
 
-/* Rows that are written, and whose flags wait for the next commit. */
-typedef struct unflagged {
-    size_t cell, first, count;
-    tvbo_scope scope;
-    int8_t *flags;
-    struct unflagged *next;
-} unflagged;
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
-struct tvbo_store {
-    const char *path;
-    hid_t file;
-    unflagged *waiting;
-    tvbo_arena waiting_arena;
-};
+static tvbo_status attach(tvbo_arena *arena, const char *path, tvbo_store **store, tvbo_error *err)
+{
+    tvbo_h5_start();
+    *store = tvbo_arena_copy(arena, &(tvbo_store){.path = path, .file = H5I_INVALID_HID},
+                             sizeof **store);
+    return tvbo_arena_check(arena, err);
+}
 
-tvbo_status tvbo_store_create(tvbo_arena *arena, const char *path, bool overwrite,
+tvbo_status tvbo_store_open(tvbo_arena *arena, const char *path, bool writable, tvbo_store **store,
+                            tvbo_error *err)
+{
+    TVBO_TRY(attach(arena, path, store, err));
+    if (access(path, R_OK) != 0)
+        return tvbo_refuse(err, "", "cannot read %s: %s", path, strerror(errno));
+    const hid_t file = (*store)->file = tvbo_h5_file(path, writable ? TVBO_H5_WRITE : TVBO_H5_READ);
+    if (tvbo_h5_check(path, err) != TVBO_OK && writable)
+        return TVBO_IO_FAILED;
+    const char *format = tvbo_h5_get_text(arena, file, "format");
+    const int64_t version = tvbo_h5_get_integer(file, "format_version");
+    if (tvbo_h5_check(path, err) != TVBO_OK || !format || strcmp(format, "tvbo_mc") != 0)
+        return tvbo_refuse(err, "", "%s is not a result file of tvbo_mc, or is damaged", path);
+    if (version > TVBO_FORMAT_VERSION)
+        return tvbo_refuse(
+            err, "", "%s has format version %d, and this tvbo_mc reads up to %d; use a newer one",
+            path, (int)version, TVBO_FORMAT_VERSION);
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_store_create(tvbo_arena *arena, const tvbo_claim *claim,
                               const tvbo_contents *contents, tvbo_store **store, tvbo_error *err)
 {
-    tvbo_store *created = TVBO_NEW(arena, tvbo_store, 1);
-    TVBO_TRY(tvbo_arena_check(arena, err));
-    created->path = path;
-    TVBO_TRY(tvbo_create_file(path, overwrite, contents, &created->file, err));
-    *store = created;
-    return TVBO_OK;
+    TVBO_TRY(attach(arena, claim->path, store, err));
+    TVBO_TRY(tvbo_claim_check_room(claim, tvbo_structure_bytes(contents), err));
+    (*store)->file = tvbo_h5_file(claim->draft, TVBO_H5_CREATE);
+    TVBO_TRY(tvbo_h5_check(claim->path, err));
+    TVBO_TRY(tvbo_structure_create((*store)->file, contents, err));
+    return tvbo_h5_check(claim->path, err);
 }
 
-static hid_t open_cell(const tvbo_store *store, size_t cell)
+tvbo_status tvbo_store_clone(tvbo_arena *arena, const tvbo_claim *claim, const char *source,
+                             tvbo_store **store, tvbo_error *err)
 {
-    return H5Gopen2(store->file, tvbo_path_of_cell(cell).text, H5P_DEFAULT);
+    TVBO_TRY(attach(arena, claim->path, store, err));
+    TVBO_TRY(tvbo_claim_copy(claim, source, err));
+    (*store)->file = tvbo_h5_file(claim->draft, TVBO_H5_WRITE);
+    return tvbo_h5_check(claim->path, err);
 }
 
-/* A cell's own row is the whole of its dataset. */
-static size_t rows_in_file(tvbo_scope scope, size_t count)
+tvbo_status tvbo_store_publish(tvbo_store *store, const tvbo_header *header, tvbo_claim *claim,
+                               tvbo_error *err)
 {
-    return tvbo_scopes[scope].replicated ? count : 0;
-}
-
-tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, size_t first, const tvbo_rows *rows,
-                             tvbo_error *err)
-{
-    const hid_t group = open_cell(store, cell);
-    for (tvbo_field_id id = 0; id < TVBO_FIELDS; id++) {
-        const void *values = tvbo_row(rows, id, 0);
-        if (values)
-            tvbo_h5_write(group, tvbo_fields[id].name, tvbo_h5_number(tvbo_fields[id].type), first,
-                          rows_in_file(rows->scope, rows->count), values);
-    }
-    H5Gclose(group);
-    TVBO_TRY(tvbo_h5_check(store->path, err));
-
-    unflagged *written = TVBO_NEW(&store->waiting_arena, unflagged, 1);
-    int8_t *flags = TVBO_NEW(&store->waiting_arena, int8_t, rows->count);
-    TVBO_TRY(tvbo_arena_check(&store->waiting_arena, err));
-    const int8_t *failures = tvbo_row(rows, tvbo_scopes[rows->scope].failure, 0);
-    for (size_t row = 0; row < rows->count; row++)
-        flags[row] = failures[row] == TVBO_OK ? TVBO_ROW_DONE : TVBO_ROW_FAILED;
-    *written = (unflagged){cell, first, rows->count, rows->scope, flags, store->waiting};
-    store->waiting = written;
-    return TVBO_OK;
-}
-
-static tvbo_status flush(const tvbo_store *store, tvbo_error *err)
-{
-    H5Fflush(store->file, H5F_SCOPE_LOCAL);
-    return tvbo_h5_check(store->path, err);
-}
-
-tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err)
-{
-    if (!store->waiting)
-        return TVBO_OK;
-    TVBO_TRY(flush(store, err));
-    for (const unflagged *rows = store->waiting; rows; rows = rows->next) {
-        const hid_t group = open_cell(store, rows->cell);
-        tvbo_h5_write(group, tvbo_scopes[rows->scope].flag, H5T_NATIVE_INT8, rows->first,
-                      rows_in_file(rows->scope, rows->count), rows->flags);
-        H5Gclose(group);
-    }
-    store->waiting = NULL;
-    tvbo_arena_release(&store->waiting_arena);
-    return flush(store, err);
-}
-
-static tvbo_status read_rows(const tvbo_store *store, size_t cell, const char *name,
-                             tvbo_number type, size_t first, size_t count, const size_t *column,
-                             void *values, tvbo_error *err)
-{
-    const hid_t group = open_cell(store, cell);
-    tvbo_h5_read(group, name, tvbo_h5_number(type), first, count, column, values);
-    H5Gclose(group);
-    return tvbo_h5_check(store->path, err);
-}
-
-tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field, size_t first,
-                            size_t count, void *values, tvbo_error *err)
-{
-    return read_rows(store, cell, tvbo_fields[field].name, tvbo_fields[field].type, first, count,
-                     NULL, values, err);
-}
-
-tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, tvbo_field_id field,
-                                   size_t first, size_t count, size_t column, double *values,
-                                   tvbo_error *err)
-{
-    return read_rows(store, cell, tvbo_fields[field].name, TVBO_FLOAT64, first, count, &column,
-                     values, err);
-}
-
-tvbo_status tvbo_store_read_flags(tvbo_store *store, size_t cell, tvbo_scope scope, size_t first,
-                                  size_t count, int8_t *flags, tvbo_error *err)
-{
-    return read_rows(store, cell, tvbo_scopes[scope].flag, TVBO_INT8, first, count, NULL, flags,
-                     err);
-}
-
-tvbo_status tvbo_store_complete(tvbo_store *store, size_t cells, const tvbo_summary_row *summary,
-                                tvbo_error *err)
-{
-    TVBO_TRY(tvbo_summary_write(store->file, cells, summary, false, err));
-    TVBO_TRY(flush(store, err));
-    tvbo_h5_set(store->file, "complete", H5T_NATIVE_INT, &(int){1});
-    return flush(store, err);
+    tvbo_h5_set_text(store->file, "job", header->job);
+    tvbo_h5_set_text(store->file, "builds", header->builds);
+    tvbo_h5_set(store->file, "shard", H5T_NATIVE_INT, &(int){(int)header->shard.index});
+    tvbo_h5_set(store->file, "shards", H5T_NATIVE_INT, &(int){(int)header->shard.of});
+    tvbo_h5_set(store->file, "complete", H5T_NATIVE_INT, &(int){0});
+    TVBO_TRY(tvbo_store_commit(store, err));
+    TVBO_TRY(tvbo_h5_sync(store->file, store->path, err));
+    return tvbo_claim_publish(claim, err);
 }
 
 tvbo_status tvbo_store_close(tvbo_store *store, tvbo_error *err)
 {
-    if (!store)
+    if (!store || store->file == H5I_INVALID_HID)
         return TVBO_OK;
     tvbo_arena_release(&store->waiting_arena);
     H5Fclose(store->file);
+    store->file = H5I_INVALID_HID;
     return tvbo_h5_check(store->path, err);
+}
+
+tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_header *header,
+                                   tvbo_error *err)
+{
+    *header = (tvbo_header){.job = tvbo_h5_get_text(arena, store->file, "job"),
+                            .builds = tvbo_h5_get_text(arena, store->file, "builds"),
+                            .shard = {(size_t)tvbo_h5_get_integer(store->file, "shard"),
+                                      (size_t)tvbo_h5_get_integer(store->file, "shards")},
+                            .complete = tvbo_h5_get_integer(store->file, "complete") == 1};
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    if (tvbo_h5_check(store->path, err) != TVBO_OK || !header->job || !header->builds ||
+        header->shard.index >= header->shard.of)
+        return tvbo_refuse(err, "", "%s is damaged: its attributes cannot be read", store->path);
+    return TVBO_OK;
+}
+
+const char *tvbo_this_build(void)
+{
+    static char line[256];
+    snprintf(line, sizeof line, "tvbo_mc %s (source %s), GSL %s, OpenBLAS kernel %s\n",
+             TVBO_VERSION, tvbo_source_hash, tvbo_gsl_version(), tvbo_blas_kernel());
+    return line;
+}
+
+const char *tvbo_join_builds(tvbo_arena *arena, const char *builds, const char *more)
+{
+    char *joined = TVBO_NEW(arena, char, strlen(builds) + strlen(more) + 1);
+    if (!joined)
+        return NULL;
+    char *end = stpcpy(joined, builds);
+    while (*more) {
+        const size_t length = strcspn(more, "\n") + (strchr(more, '\n') != NULL);
+        memcpy(end, more, length);
+        end[length] = '\0';
+        if (strstr(joined, end) == end)
+            end += length;
+        *end = '\0';
+        more += length;
+    }
+    return joined;
+}
+
+tvbo_status tvbo_store_write_summary(tvbo_store *store, size_t cells, const tvbo_summary_row *rows,
+                                     bool complete, tvbo_error *err)
+{
+    TVBO_TRY(tvbo_summary_write(store->file, cells, rows, false, err));
+    TVBO_TRY(tvbo_h5_sync(store->file, store->path, err));
+    tvbo_h5_set(store->file, "complete", H5T_NATIVE_INT, &(int){complete});
+    return tvbo_h5_sync(store->file, store->path, err);
 }

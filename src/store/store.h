@@ -1,12 +1,21 @@
 /* The result file. It is created whole, so that later writes only fill it in, and a row's flag
- * reaches it only after the row has. A run killed at any moment leaves a valid file. */
+ * reaches the disk only after the row has. A run killed at any moment leaves a valid file. */
 #pragma once
 
+#include "base/range.h"
 #include "job/job.h"
 #include "replication/fields.h"
+#include "store/claim.h"
 #include "store/summary.h"
 
 typedef struct tvbo_store tvbo_store;
+
+typedef struct tvbo_header {
+    const char *job;    /* its resolved text */
+    const char *builds; /* a line for each build that has written to the file */
+    tvbo_shard shard;
+    bool complete;
+} tvbo_header;
 
 typedef struct tvbo_contents {
     const tvbo_job *job;
@@ -15,36 +24,76 @@ typedef struct tvbo_contents {
     const char *mpi_version;
 } tvbo_contents;
 
-/* Refuses a path that cannot take a new file, or that holds one which may not be replaced. */
-tvbo_status tvbo_store_check_path(const char *path, bool overwrite, tvbo_error *err);
+/* These three borrow their path, and set *store whatever they return; close it. */
 
-/* Refuses a file that the disk has no room for. Borrows the path. */
-tvbo_status tvbo_store_create(tvbo_arena *arena, const char *path, bool overwrite,
+/* Refuses what is not a result file. It takes no lock, so it can read a live one. */
+tvbo_status tvbo_store_open(tvbo_arena *arena, const char *path, bool writable, tvbo_store **store,
+                            tvbo_error *err);
+/* In the claim's draft: a new file, or a copy of another. */
+tvbo_status tvbo_store_create(tvbo_arena *arena, const tvbo_claim *claim,
                               const tvbo_contents *contents, tvbo_store **store, tvbo_error *err);
+tvbo_status tvbo_store_clone(tvbo_arena *arena, const tvbo_claim *claim, const char *source,
+                             tvbo_store **store, tvbo_error *err);
 
-/* Writes rows from replication `first` on. They count as finished from the next commit. */
-tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, size_t first, const tvbo_rows *rows,
-                             tvbo_error *err);
-
-tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err);
-
-typedef enum tvbo_row_status { TVBO_ROW_PENDING, TVBO_ROW_DONE, TVBO_ROW_FAILED } tvbo_row_status;
-
-/* Reads `count` entries of a field's first axis from `first` on; a count of 0 reads all of it. */
-tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field, size_t first,
-                            size_t count, void *values, tvbo_error *err);
-
-/* The same as doubles, and of a matrix only one column. */
-tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, tvbo_field_id field,
-                                   size_t first, size_t count, size_t column, double *values,
-                                   tvbo_error *err);
-
-tvbo_status tvbo_store_read_flags(tvbo_store *store, size_t cell, tvbo_scope scope, size_t first,
-                                  size_t count, int8_t *flags, tvbo_error *err);
-
-/* Writes the summary's numbers, then marks the file as complete. */
-tvbo_status tvbo_store_complete(tvbo_store *store, size_t cells, const tvbo_summary_row *summary,
-                                tvbo_error *err);
+/* Gives a draft its header, and then the claim's path. */
+tvbo_status tvbo_store_publish(tvbo_store *store, const tvbo_header *header, tvbo_claim *claim,
+                               tvbo_error *err);
 
 /* Accepts NULL. */
 tvbo_status tvbo_store_close(tvbo_store *store, tvbo_error *err);
+
+tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_header *header,
+                                   tvbo_error *err);
+
+/* `builds` with those lines of `more` that it lacks; NULL without memory. */
+const char *tvbo_join_builds(tvbo_arena *arena, const char *builds, const char *more);
+
+/* This program's line. */
+const char *tvbo_this_build(void);
+
+/* Rows count as finished from the next commit. For a scope with one row, `where` is ignored. */
+tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, tvbo_range where,
+                             const tvbo_rows *rows, tvbo_error *err);
+tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err);
+
+/* Copies every finished row of a cell from another file. */
+tvbo_status tvbo_store_copy_cell(tvbo_store *store, size_t cell, tvbo_store *source,
+                                 size_t source_cell, tvbo_error *err);
+
+/* The number of values of a field; 0 if the cell does not have it. */
+size_t tvbo_store_size(tvbo_store *store, size_t cell, tvbo_field_id field);
+
+/* `where` runs along the first axis; a count of 0 reads the whole field. */
+tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field, tvbo_range where,
+                            void *values, tvbo_error *err);
+
+/* The same as doubles, and of a matrix only one column. */
+tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, tvbo_field_id field,
+                                   tvbo_range where, size_t column, double *values,
+                                   tvbo_error *err);
+
+tvbo_status tvbo_store_read_steps(tvbo_store *store, tvbo_arena *arena, size_t cell, size_t *count,
+                                  int64_t **steps, tvbo_error *err);
+
+typedef enum tvbo_row_status {
+    TVBO_ROW_PENDING,
+    TVBO_ROW_DONE,
+    TVBO_ROW_FAILED,
+    TVBO_ROW_STATUSES
+} tvbo_row_status;
+
+typedef tvbo_status (*tvbo_visit)(void *context, tvbo_range rows, tvbo_row_status status,
+                                  tvbo_error *err);
+
+/* Visits a shard's rows in order, in runs of equal status. Every shard has a cell's own row. */
+tvbo_status tvbo_store_each_run(tvbo_store *store, size_t cell, tvbo_scope scope, tvbo_shard shard,
+                                tvbo_visit visit, void *context, tvbo_error *err);
+
+/* The summary as stored; its labels always hold, and its results as of the last time that it was
+ * written. */
+tvbo_status tvbo_store_read_summary(tvbo_store *store, tvbo_arena *arena, size_t *cells,
+                                    tvbo_summary_row **rows, tvbo_error *err);
+
+/* Writes the summary's numbers, and then whether the file is complete. */
+tvbo_status tvbo_store_write_summary(tvbo_store *store, size_t cells, const tvbo_summary_row *rows,
+                                     bool complete, tvbo_error *err);

@@ -5,11 +5,8 @@
 #include "numerics/libraries.h"
 #include "spectra/prediction.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { FORMAT_VERSION = 1 };
 
 tvbo_cell_path tvbo_path_of_cell(size_t cell)
 {
@@ -25,10 +22,8 @@ static void describe_file(hid_t file, const tvbo_contents *contents)
     char hdf5_version[48];
     snprintf(hdf5_version, sizeof hdf5_version, "%u.%u.%u", major, minor, release);
     tvbo_h5_set_text(file, "format", "tvbo_mc");
-    tvbo_h5_set(file, "format_version", H5T_NATIVE_INT, &(int){FORMAT_VERSION});
-    tvbo_h5_set(file, "complete", H5T_NATIVE_INT, &(int){0});
+    tvbo_h5_set(file, "format_version", H5T_NATIVE_INT, &(int){TVBO_FORMAT_VERSION});
     tvbo_h5_set_text(file, "program_version", TVBO_VERSION);
-    tvbo_h5_set_text(file, "job", contents->job->text);
     tvbo_h5_set_text(file, "mpi_version", contents->mpi_version);
     tvbo_h5_set_text(file, "hdf5_version", hdf5_version);
     tvbo_h5_set_text(file, "gsl_version", tvbo_gsl_version());
@@ -38,16 +33,13 @@ static void describe_file(hid_t file, const tvbo_contents *contents)
 
 static void describe_value(hid_t group, const char *name, const tvbo_value *value)
 {
-    if (value->option || value->words) {
+    /* The seed is text, since R and JSON have no such integers. */
+    if (value->option || value->words || value->key->type == TVBO_KEY_SEED) {
         char words[256] = "";
         tvbo_describe_value(value, words, sizeof words);
         tvbo_h5_set_text(group, name, words);
     } else if (value->key->list) {
         tvbo_h5_set_list(group, name, value->count, value->list);
-    } else if (value->key->type == TVBO_KEY_SEED) { /* as text: R and JSON have no such integers */
-        char digits[24];
-        snprintf(digits, sizeof digits, "%" PRIu64, value->seed);
-        tvbo_h5_set_text(group, name, digits);
     } else if (value->key->type == TVBO_KEY_INTEGER) {
         tvbo_h5_set(group, name, H5T_NATIVE_INT64, &(int64_t){(int64_t)value->number});
     } else {
@@ -198,8 +190,8 @@ double tvbo_structure_bytes(const tvbo_contents *contents)
     for (size_t cell = 0; cell < job->cell_count; cell++) {
         const tvbo_layout layout = tvbo_layout_of(&job->cells[cell].cell, contents->plans[cell]);
         bytes += 3e4 + (double)(job->replications * sizeof(int64_t));
-        for (tvbo_scope scope = 0; scope < TVBO_SCOPES;
-             scope++) /* a cell's own rows have scales as long */
+        /* A cell's own rows have scales as long as themselves. */
+        for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
             bytes += (double)tvbo_scope_bytes(&layout, scope) *
                      (tvbo_scopes[scope].replicated ? (double)job->replications : 2);
     }

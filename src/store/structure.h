@@ -4,6 +4,15 @@
 #include "store/h5.h"
 #include "store/store.h"
 
+enum { TVBO_FORMAT_VERSION = 1 };
+
+struct tvbo_store {
+    const char *path; /* for messages */
+    hid_t file;
+    struct tvbo_unflagged *waiting;
+    tvbo_arena waiting_arena;
+};
+
 typedef struct tvbo_cell_path {
     char text[32];
 } tvbo_cell_path;

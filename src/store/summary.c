@@ -46,14 +46,43 @@ static const struct {
     {"prediction", "growth of regret by Theorem 5.1, where it applies", TEXT, AT(prediction)},
 };
 
+static hid_t type_of(column_type type)
+{
+    return type == TEXT ? tvbo_h5_text() : (type == INTEGER ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE);
+}
+
+tvbo_status tvbo_store_read_summary(tvbo_store *store, tvbo_arena *arena, size_t *cells,
+                                    tvbo_summary_row **rows, tvbo_error *err)
+{
+    const hid_t group = H5Gopen2(store->file, "summary", H5P_DEFAULT);
+    *cells = tvbo_h5_size(group, "cell");
+    *rows = TVBO_NEW(arena, tvbo_summary_row, *cells);
+    unsigned char *values = tvbo_arena_allocate(arena, *cells, sizeof(int64_t));
+    for (size_t c = 0; values && *cells > 0 && c < TVBO_COUNT_OF(columns); c++) {
+        const size_t size = H5Tget_size(type_of(columns[c].type));
+        memset(values, 0, *cells * size);
+        tvbo_h5_read(group, columns[c].name, type_of(columns[c].type), (tvbo_range){0, *cells, 1},
+                     &(size_t){0}, values);
+        for (size_t cell = 0; cell < *cells; cell++) {
+            void *member =
+                memcpy((char *)&(*rows)[cell] + columns[c].offset, values + cell * size, size);
+            if (columns[c].type == TEXT) {
+                const char *kept = tvbo_h5_keep_text(arena, *(char **)member);
+                *(const char **)member = kept ? kept : "";
+            }
+        }
+    }
+    H5Gclose(group);
+    TVBO_TRY(tvbo_h5_check(store->path, err));
+    return tvbo_arena_check(arena, err);
+}
+
 tvbo_status tvbo_summary_write(hid_t file, size_t cells, const tvbo_summary_row *rows, bool create,
                                tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(scratch);
     unsigned char *values = tvbo_arena_allocate(&scratch, cells, sizeof(int64_t));
     TVBO_TRY(tvbo_arena_check(&scratch, err));
-    const hid_t types[] = {
-        [TEXT] = tvbo_h5_text(), [INTEGER] = H5T_NATIVE_INT64, [REAL] = H5T_NATIVE_DOUBLE};
     const hid_t group =
         create ? tvbo_h5_group(file, "summary") : H5Gopen2(file, "summary", H5P_DEFAULT);
     tvbo_h5_shape shape = {.rank = 1};
@@ -62,14 +91,14 @@ tvbo_status tvbo_summary_write(hid_t file, size_t cells, const tvbo_summary_row 
             tvbo_h5_scale_create(group, "cell", "cell, from 0", cells, 0, H5T_NATIVE_INT64, NULL);
 
     for (size_t c = 0; c < TVBO_COUNT_OF(columns); c++) {
-        const hid_t type = types[columns[c].type];
+        const hid_t type = type_of(columns[c].type);
         const size_t size = H5Tget_size(type);
         for (size_t cell = 0; cell < cells; cell++)
             memcpy(values + cell * size, (const char *)&rows[cell] + columns[c].offset, size);
         if (create)
             tvbo_h5_dataset(group, columns[c].name, columns[c].long_name, type, &shape, 0, values);
         else if (columns[c].type != TEXT)
-            tvbo_h5_write(group, columns[c].name, type, 0, 0, values);
+            tvbo_h5_write(group, columns[c].name, type, (tvbo_range){0}, values);
     }
     if (create)
         H5Dclose(shape.axes[0].dataset);

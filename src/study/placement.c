@@ -9,6 +9,8 @@
  */
 enum { WORTHWHILE_ORDER = 8000, WORTHWHILE_RANKS = 8, MOST_RANKS = 1 << 24 };
 
+enum { VECTORS = 16 }; /* of n values: inputs, results and the predictions' workspace */
+
 static const char *const names[TVBO_MATRICES] = {
     [TVBO_K] = "K", [TVBO_K_SPACE] = "K_S", [TVBO_K_TIME] = "K_T"};
 
@@ -36,14 +38,12 @@ static tvbo_status refuse_on_one_rank(const tvbo_route *route, tvbo_which which,
                                       tvbo_error *err)
 {
     if (isinf(route->bytes))
-        return tvbo_refuse(err, "measure", "%s is past the 32-bit indices of LAPACK; %s",
-                           names[which],
-                           route->method == TVBO_BY_LAPACK ? "set eigensolver = auto" : "lower n");
+        return tvbo_refuse(err, "eigensolver", "%s is past the 32-bit indices of LAPACK; use auto",
+                           names[which]);
     return tvbo_refuse(
         err, "measure",
-        "%s needs %.3g GB on one rank, and a rank has %.3g GB; run fewer ranks on a node%s",
-        names[which], route->bytes / 1e9, room / 1e9,
-        route->method == TVBO_BY_LAPACK ? ", or set eigensolver = auto" : "");
+        "%s needs %.3g GB on one rank, and a rank has %.3g GB; run fewer ranks on a node",
+        names[which], route->bytes / 1e9, room / 1e9);
 }
 
 static tvbo_status refuse_on_all_ranks(const tvbo_route *route, tvbo_which which,
@@ -66,20 +66,24 @@ static tvbo_status place(tvbo_route *route, tvbo_which which, tvbo_eigensolver a
                          bool ranks_idle, const tvbo_machine *machine, double room, tvbo_error *err)
 {
     const bool fits = route->bytes <= room;
-    const bool better_shared =
-        route->method == TVBO_BY_LAPACK && (!fits || (ranks_idle && is_large(route)));
-    if (asked == TVBO_EIGENSOLVER_LAPACK || (asked == TVBO_EIGENSOLVER_AUTO && !better_shared))
+    if (asked == TVBO_EIGENSOLVER_LAPACK)
         return fits ? TVBO_OK : refuse_on_one_rank(route, which, room, err);
+    if (asked == TVBO_EIGENSOLVER_AUTO && fits && !(ranks_idle && is_large(route)))
+        return TVBO_OK;
     route->ranks = tvbo_max(ranks_for(route->order, room), tvbo_min(2, machine->ranks));
-    if (route->ranks > machine->ranks)
-        return refuse_on_all_ranks(route, which, machine, room, err);
+    if (route->ranks > machine->ranks) {
+        const bool one_node_would_do =
+            asked == TVBO_EIGENSOLVER_AUTO && route->bytes <= room * (double)machine->node_ranks;
+        return one_node_would_do ? refuse_on_one_rank(route, which, room, err)
+                                 : refuse_on_all_ranks(route, which, machine, room, err);
+    }
     route->method = TVBO_BY_SCALAPACK;
     route->seconds = 1e-3 + pow((double)route->order, 3) / 12e9;
     return TVBO_OK;
 }
 
-tvbo_status tvbo_place_matrices(const tvbo_job *job, const tvbo_machine *machine,
-                                tvbo_plan *const *plans, tvbo_error *err)
+static tvbo_status place_matrices(const tvbo_job *job, const tvbo_machine *machine,
+                                  tvbo_plan *const *plans, tvbo_error *err)
 {
     for (tvbo_which which = 0; which < TVBO_MATRICES; which++) {
         size_t large = 0;
@@ -89,7 +93,8 @@ tvbo_status tvbo_place_matrices(const tvbo_job *job, const tvbo_machine *machine
         const bool ranks_idle = machine->ranks >= WORTHWHILE_RANKS * large;
         for (size_t cell = 0; cell < job->cell_count; cell++) {
             const tvbo_cell *source = &job->cells[cell].cell;
-            const double room = fmax(1, machine->rank_bytes - plans[cell]->space_bytes);
+            const double vectors = VECTORS * 8 * (double)source->n;
+            const double room = fmax(1, machine->rank_bytes - plans[cell]->space_bytes - vectors);
             if (is_wanted(source, which) &&
                 place(&plans[cell]->routes[which], which, source->eigensolver, ranks_idle, machine,
                       room, err) != TVBO_OK)
@@ -97,4 +102,29 @@ tvbo_status tvbo_place_matrices(const tvbo_job *job, const tvbo_machine *machine
         }
     }
     return TVBO_OK;
+}
+
+tvbo_status tvbo_check_start(const tvbo_machine *machine, tvbo_error *err)
+{
+    if (machine->rank_bytes > 0)
+        return TVBO_OK;
+    return tvbo_refuse(err, "",
+                       "the limit on virtual memory (ulimit -v) is at least %.0f MB too low",
+                       1 - 1.25 * machine->rank_bytes / 1e6);
+}
+
+tvbo_status tvbo_place_cells(const tvbo_job *job, const tvbo_machine *machine,
+                             tvbo_plan *const *plans, tvbo_error *err)
+{
+    for (size_t cell = 0; cell < job->cell_count; cell++)
+        if (plans[cell]->bytes > machine->rank_bytes) {
+            tvbo_error_set(err, TVBO_REFUSED, "",
+                           "a replication needs %.3g GB of memory, and a rank has %.3g GB; %s",
+                           plans[cell]->bytes / 1e9, machine->rank_bytes / 1e9,
+                           machine->node_ranks > 1
+                               ? "run fewer ranks on a node, or lower n or points"
+                               : "lower n or points");
+            return tvbo_job_blame(job, cell, err);
+        }
+    return place_matrices(job, machine, plans, err);
 }

@@ -19,7 +19,7 @@ static tvbo_status next(void *context, int rank, tvbo_arena *arena, tvbo_message
     (void)rank, (void)arena, (void)err;
     planner *p = context;
     if (p->next < p->end)
-        *task = (tvbo_message){.kind = TVBO_TASK_PLAN, .cell = p->next++, .count = 1};
+        *task = (tvbo_message){.kind = TVBO_TASK_PLAN, .cell = p->next++, .rows.count = 1};
     return TVBO_OK;
 }
 
@@ -67,5 +67,7 @@ tvbo_status tvbo_plan_study(tvbo_arena *arena, tvbo_worker *worker, FILE *progre
     if (p.end == cells)
         return TVBO_OK;
     *err = p.failure;
+    if (err->status == TVBO_OUT_OF_MEMORY) /* before any work, that is a job too large */
+        err->status = TVBO_REFUSED;
     return tvbo_job_blame(worker->job, p.end, err);
 }

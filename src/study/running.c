@@ -16,7 +16,6 @@ typedef struct coordinator {
     tvbo_message *round; /* for each rank, its group's task; NULL outside rounds */
     tvbo_progress progress;
     FILE *messages;
-    size_t failures;
     bool *told;         /* for each cell, whether a failure was */
     double *busy_since; /* for each rank; 0 while it has no task */
     double last_commit;
@@ -30,20 +29,22 @@ static tvbo_layout layout_of(const coordinator *c, size_t cell)
 static tvbo_status read_spectrum_inputs(const coordinator *c, const tvbo_message *task,
                                         tvbo_error *err)
 {
-    const size_t cell = task->cell, first = task->first, count = task->count;
+    const size_t cell = task->cell;
+    const tvbo_range rows = task->rows, whole = {0};
     const size_t last = layout_of(c, cell).extent[TVBO_AXIS_STEP] - 1;
     const tvbo_spectrum_inputs inputs = tvbo_spectrum_inputs_of(task, c->job->cells[cell].cell.n);
     int8_t time_failure = 0;
-    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_TIME_SPECTRUM_FAILURE, 0, 0, &time_failure, err));
     TVBO_TRY(
-        tvbo_store_read(c->store, cell, TVBO_TIME_EIGENVALUES, 0, 0, inputs.time_eigenvalues, err));
-    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_FAILURE, first, count, inputs.failures, err));
-    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_CHOICE, first, count, inputs.choices, err));
-    for (size_t row = 0; row < count; row++)
+        tvbo_store_read(c->store, cell, TVBO_TIME_SPECTRUM_FAILURE, whole, &time_failure, err));
+    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_TIME_EIGENVALUES, whole, inputs.time_eigenvalues,
+                             err));
+    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_FAILURE, rows, inputs.failures, err));
+    TVBO_TRY(tvbo_store_read(c->store, cell, TVBO_CHOICE, rows, inputs.choices, err));
+    for (size_t row = 0; row < rows.count; row++)
         if (inputs.failures[row] == TVBO_OK)
             inputs.failures[row] = time_failure;
-    return tvbo_store_read_column(c->store, cell, TVBO_INFORMATION, first, count, last,
-                                  inputs.information, err);
+    return tvbo_store_read_column(c->store, cell, TVBO_INFORMATION, rows, last, inputs.information,
+                                  err);
 }
 
 static tvbo_status load(const coordinator *c, tvbo_arena *arena, tvbo_message *task,
@@ -53,7 +54,7 @@ static tvbo_status load(const coordinator *c, tvbo_arena *arena, tvbo_message *t
     task->bytes = task->input_start = c->plans->bytes[task->cell];
     if (task->kind != TVBO_SPECTRUM)
         return TVBO_OK;
-    task->bytes += tvbo_spectrum_inputs_bytes(c->job->cells[task->cell].cell.n, task->count);
+    task->bytes += tvbo_spectrum_inputs_bytes(c->job->cells[task->cell].cell.n, task->rows.count);
     void *payload = tvbo_arena_allocate(arena, task->bytes, 1);
     TVBO_TRY(tvbo_arena_check(arena, err));
     task->payload = memcpy(payload, task->payload, task->input_start);
@@ -68,21 +69,19 @@ static tvbo_status next(void *context, int rank, tvbo_arena *arena, tvbo_message
         tvbo_progress_end(&c->progress, c->busy_since[rank]);
     c->busy_since[rank] = 0;
     *task = c->round ? c->round[rank] : tvbo_schedule_next(&c->schedule);
-    if (task->count == 0)
+    if (task->rows.count == 0)
         return TVBO_OK;
     if (c->round)
-        c->round[rank].count = 0;
+        c->round[rank].rows.count = 0;
     c->busy_since[rank] = tvbo_clock();
     tvbo_progress_begin(&c->progress, c->busy_since[rank]);
     return load(c, arena, task, err);
 }
 
-static void note_failures(coordinator *c, const tvbo_message *result, const tvbo_rows *rows)
+static void tell_failure(coordinator *c, const tvbo_message *result)
 {
-    const int8_t *failure = tvbo_row(rows, tvbo_scopes[rows->scope].failure, 0);
-    for (size_t row = 0; row < rows->count; row++)
-        c->failures += failure[row] != TVBO_OK;
-    if (result->error.status != TVBO_OK && !c->told[result->cell]) {
+    const tvbo_status status = result->error.status;
+    if (status != TVBO_OK && status != TVBO_STOPPED && !c->told[result->cell]) {
         c->told[result->cell] = true;
         fprintf(c->messages, "tvbo_mc: cell %zu: %s\n", result->cell, result->error.message);
     }
@@ -102,11 +101,11 @@ static tvbo_status collect(void *context, int rank, const tvbo_message *result, 
         for (size_t row = 0; row < rows.count; row++)
             tvbo_row_finish(&rows, row, result->error.status);
     }
-    note_failures(c, result, &rows);
+    tell_failure(c, result);
     const int ranks = result->group.size > 0 ? result->group.size : 1;
     tvbo_progress_count(&c->progress, rows.scope == TVBO_SETUP ? 0 : rows.count,
                         result->planned_seconds, ranks * result->seconds);
-    return tvbo_store_write(c->store, result->cell, result->first, &rows, err);
+    return tvbo_store_write(c->store, result->cell, result->rows, &rows, err);
 }
 
 static tvbo_status tick(void *context, tvbo_error *err)
@@ -135,15 +134,36 @@ static tvbo_status run_phase(coordinator *c, tvbo_worker *worker, tvbo_message *
     return TVBO_OK;
 }
 
-tvbo_status tvbo_run_cells(tvbo_worker *worker, const tvbo_plans *plans, tvbo_store *store,
-                           FILE *progress, FILE *messages, size_t *failures, tvbo_error *err)
+typedef struct gathering {
+    tvbo_arena *arena;
+    tvbo_schedule *schedule;
+    tvbo_lot lot;
+} gathering;
+
+static tvbo_status gather(void *context, tvbo_range rows, tvbo_row_status status, tvbo_error *err)
 {
-    static const struct {
-        tvbo_scope scope;
-        const char *noun;
-    } phases[] = {{TVBO_REPLICATION, "replications"},
-                  {TVBO_TIME_SPECTRUM, "time spectra"},
-                  {TVBO_SPECTRUM, "spectra"}};
+    gathering *g = context;
+    g->lot.rows = rows;
+    return status == TVBO_ROW_PENDING ? tvbo_schedule_add(g->arena, g->schedule, g->lot, err)
+                                      : TVBO_OK;
+}
+
+static tvbo_status schedule_pending(tvbo_arena *arena, coordinator *c, tvbo_scope scope,
+                                    tvbo_shard shard, tvbo_error *err)
+{
+    for (size_t cell = 0; cell < c->job->cell_count; cell++) {
+        gathering g = {arena, &c->schedule,
+                       tvbo_lot_of(c->job, cell, c->plans->plans[cell], scope)};
+        if (g.lot.seconds > 0)
+            TVBO_TRY(tvbo_store_each_run(c->store, cell, scope, shard, gather, &g, err));
+    }
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_run_cells(tvbo_worker *worker, const tvbo_plans *plans, tvbo_store *store,
+                           const tvbo_request *request, tvbo_error *err)
+{
+    static const tvbo_scope phases[] = {TVBO_REPLICATION, TVBO_TIME_SPECTRUM, TVBO_SPECTRUM};
     const tvbo_job *job = worker->job;
     const size_t ranks = (size_t)tvbo_world_size();
     TVBO_SCOPED_ARENA(arena);
@@ -151,17 +171,20 @@ tvbo_status tvbo_run_cells(tvbo_worker *worker, const tvbo_plans *plans, tvbo_st
     coordinator c = {.job = job,
                      .plans = plans,
                      .store = store,
-                     .messages = messages,
+                     .messages = request->messages,
                      .told = TVBO_NEW(&arena, bool, job->cell_count),
                      .busy_since = tvbo_doubles(&arena, ranks),
                      .last_commit = tvbo_clock()};
+    TVBO_TRY(tvbo_arena_check(&arena, err));
     for (size_t i = 0; i < TVBO_COUNT_OF(phases); i++) {
-        TVBO_TRY(tvbo_schedule_create(&arena, job, plans->plans, phases[i].scope, ranks,
-                                      &c.schedule, err));
-        c.progress = tvbo_progress_start(progress, phases[i].noun, ranks, c.schedule.rows,
-                                         c.schedule.seconds_left);
+        c.schedule = (tvbo_schedule){.ranks = ranks};
+        TVBO_TRY(schedule_pending(&arena, &c, phases[i], request->shard, err));
+        if (phases[i] == TVBO_REPLICATION)
+            TVBO_TRY(schedule_pending(&arena, &c, TVBO_SETUP, request->shard, err));
+        tvbo_schedule_sort(&c.schedule);
+        c.progress = tvbo_progress_start(request->progress, tvbo_scopes[phases[i]].plural, ranks,
+                                         c.schedule.rows, c.schedule.seconds_left);
         TVBO_TRY(run_phase(&c, worker, round, err));
     }
-    *failures = c.failures;
     return TVBO_OK;
 }

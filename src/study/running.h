@@ -4,8 +4,9 @@
 
 #include "store/store.h"
 #include "study/planning.h"
+#include "study/request.h"
 
-/* On rank 0. A row that fails is recorded and counted in `failures`, and the first of each cell is
- * told on `messages`. `progress` may be NULL. */
+/* On rank 0: runs what the file has pending in the request's shard. A row that fails is recorded,
+ * and the first of each cell is told. */
 tvbo_status tvbo_run_cells(tvbo_worker *worker, const tvbo_plans *plans, tvbo_store *store,
-                           FILE *progress, FILE *messages, size_t *failures, tvbo_error *err);
+                           const tvbo_request *request, tvbo_error *err);

@@ -1,6 +1,7 @@
 #include "study/schedule.h"
 
 #include "base/common.h"
+#include "parallel/grid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,27 +18,36 @@ static int in_running_order(const void *first, const void *second)
         return a->priority > b->priority ? -1 : 1;
     if (a->cell != b->cell)
         return a->cell < b->cell ? -1 : 1;
-    return (int)b->scope - (int)a->scope;
+    if (a->scope != b->scope)
+        return a->scope > b->scope ? -1 : 1;
+    return a->rows.first < b->rows.first ? -1 : 1;
 }
 
-static void add_lot(tvbo_schedule *schedule, const tvbo_job *job, size_t cell,
-                    const tvbo_plan *plan, tvbo_scope scope)
+static void add_matrix(tvbo_lot *lot, const tvbo_plan *plan, tvbo_which which)
+{
+    const tvbo_route *route = &plan->routes[which];
+    lot->seconds += route->seconds;
+    lot->ranks = tvbo_max(lot->ranks, route->ranks);
+    lot->bytes =
+        fmax(lot->bytes,
+             plan->space_bytes +
+                 (route->ranks > 0 ? tvbo_grid_bytes(route->order, route->ranks) : route->bytes));
+}
+
+tvbo_lot tvbo_lot_of(const tvbo_job *job, size_t cell, const tvbo_plan *plan, tvbo_scope scope)
 {
     const tvbo_layout layout = tvbo_layout_of(&job->cells[cell].cell, plan);
+    tvbo_lot lot = {.scope = scope, .cell = cell};
     if (tvbo_scope_bytes(&layout, scope) == 0)
-        return;
-    tvbo_lot lot = {.scope = scope,
-                    .cell = cell,
-                    .count = tvbo_scopes[scope].replicated ? job->replications : 1,
-                    .seconds = plan->seconds,
-                    .most_batch = BATCH_BYTES / tvbo_scope_bytes(&layout, scope)};
-    const tvbo_route *routes = plan->routes;
+        return lot;
+    lot.most_batch = BATCH_BYTES / tvbo_scope_bytes(&layout, scope);
     if (scope == TVBO_TIME_SPECTRUM) {
-        lot.seconds = routes[TVBO_K_TIME].seconds;
-        lot.ranks = routes[TVBO_K_TIME].ranks;
+        add_matrix(&lot, plan, TVBO_K_TIME);
     } else if (scope == TVBO_SPECTRUM) {
-        lot.seconds = routes[TVBO_K].seconds + routes[TVBO_K_SPACE].seconds;
-        lot.ranks = tvbo_max(routes[TVBO_K].ranks, routes[TVBO_K_SPACE].ranks);
+        add_matrix(&lot, plan, TVBO_K);
+        add_matrix(&lot, plan, TVBO_K_SPACE);
+    } else {
+        lot.seconds = plan->seconds;
     }
     lot.priority = lot.seconds; /* so a set-up stays with its cell */
     if (scope == TVBO_SETUP) {  /* most of it is done once for a space */
@@ -45,49 +55,51 @@ static void add_lot(tvbo_schedule *schedule, const tvbo_job *job, size_t cell,
             cell == 0 || job->cells[cell].cell.space != job->cells[cell - 1].cell.space;
         lot.seconds = 1e-3 + (new_space ? plan->setup_seconds : 0);
     }
-    schedule->lots[schedule->count++] = lot;
-    schedule->rows += scope == TVBO_SETUP ? 0 : lot.count;
-    schedule->seconds_left += lot.seconds * (double)lot.count;
+    return lot;
 }
 
-tvbo_status tvbo_schedule_create(tvbo_arena *arena, const tvbo_job *job, tvbo_plan *const *plans,
-                                 tvbo_scope scope, size_t ranks, tvbo_schedule *schedule,
-                                 tvbo_error *err)
+tvbo_status tvbo_schedule_add(tvbo_arena *arena, tvbo_schedule *schedule, tvbo_lot lot,
+                              tvbo_error *err)
 {
-    *schedule =
-        (tvbo_schedule){.ranks = ranks, .lots = TVBO_NEW(arena, tvbo_lot, 2 * job->cell_count)};
-    TVBO_TRY(tvbo_arena_check(arena, err));
-    for (size_t cell = 0; cell < job->cell_count; cell++) {
-        add_lot(schedule, job, cell, plans[cell], scope);
-        if (scope == TVBO_REPLICATION)
-            add_lot(schedule, job, cell, plans[cell], TVBO_SETUP);
+    if (schedule->count == schedule->capacity) {
+        schedule->capacity = 2 * schedule->capacity + 16;
+        tvbo_lot *larger = TVBO_NEW(arena, tvbo_lot, schedule->capacity);
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        for (size_t i = 0; i < schedule->count; i++)
+            larger[i] = schedule->lots[i];
+        schedule->lots = larger;
     }
-    qsort(schedule->lots, schedule->count, sizeof *schedule->lots, in_running_order);
+    schedule->lots[schedule->count++] = lot;
+    schedule->rows += lot.scope == TVBO_SETUP ? 0 : lot.rows.count;
+    schedule->seconds_left += lot.seconds * (double)lot.rows.count;
     return TVBO_OK;
+}
+
+void tvbo_schedule_sort(tvbo_schedule *schedule)
+{
+    if (schedule->count > 0)
+        qsort(schedule->lots, schedule->count, sizeof *schedule->lots, in_running_order);
 }
 
 static tvbo_message take(tvbo_schedule *schedule, size_t most)
 {
     tvbo_lot *lot = &schedule->lots[schedule->position];
-    const size_t count = tvbo_min(tvbo_max(1, most), lot->count);
+    const tvbo_range rows = tvbo_range_take(&lot->rows, most);
     const tvbo_message task = {.kind = (int)lot->scope,
                                .cell = lot->cell,
-                               .first = lot->first,
-                               .count = count,
-                               .planned_seconds = (double)count * lot->seconds,
+                               .rows = rows,
+                               .planned_seconds = (double)rows.count * lot->seconds,
                                .group.size = (int)lot->ranks};
     schedule->seconds_left -= task.planned_seconds;
-    lot->first += count;
-    lot->count -= count;
-    schedule->position += lot->count == 0;
+    schedule->position += lot->rows.count == 0;
     return task;
 }
 
 tvbo_message tvbo_schedule_next(tvbo_schedule *schedule)
 {
-    const tvbo_lot *lot = &schedule->lots[schedule->position];
-    if (schedule->position == schedule->count || lot->ranks > 0)
+    if (schedule->position == schedule->count || schedule->lots[schedule->position].ranks > 0)
         return (tvbo_message){0};
+    const tvbo_lot *lot = &schedule->lots[schedule->position];
     /* Batches shrink towards the end, so that all ranks finish together. */
     const double share = fmax(0, schedule->seconds_left) / (2 * (double)schedule->ranks);
     return take(schedule,

@@ -7,7 +7,9 @@
 /* Rows of one scope and cell that are still to be handed out. */
 typedef struct tvbo_lot {
     tvbo_scope scope;
-    size_t cell, first, count;
+    size_t cell;
+    tvbo_range rows;
+    double bytes;             /* on each rank, for an eigensolve */
     double priority, seconds; /* the second is for one row, as planned */
     size_t most_batch;        /* that fits a message of moderate size */
     size_t ranks;             /* that a row needs; 0 for one rank alone */
@@ -16,17 +18,20 @@ typedef struct tvbo_lot {
 typedef struct tvbo_schedule {
     size_t ranks;
     tvbo_lot *lots; /* those for single ranks, then those for groups */
-    size_t count, position;
+    size_t count, capacity, position;
     size_t rows;         /* in all, but for set-ups */
     double seconds_left; /* planned, of what has not been handed out */
 } tvbo_schedule;
 
-/* All the work of one scope. That of TVBO_REPLICATION includes the set-ups. */
-tvbo_status tvbo_schedule_create(tvbo_arena *arena, const tvbo_job *job, tvbo_plan *const *plans,
-                                 tvbo_scope scope, size_t ranks, tvbo_schedule *schedule,
-                                 tvbo_error *err);
+/* With no rows yet. It takes no time if the cell has no such work. */
+tvbo_lot tvbo_lot_of(const tvbo_job *job, size_t cell, const tvbo_plan *plan, tvbo_scope scope);
 
-/* The next task for a single rank, without its payload; of count 0 when none is left. */
+/* Start from {.ranks = ranks}, add the lots, and sort them. */
+tvbo_status tvbo_schedule_add(tvbo_arena *arena, tvbo_schedule *schedule, tvbo_lot lot,
+                              tvbo_error *err);
+void tvbo_schedule_sort(tvbo_schedule *schedule);
+
+/* The next task for a single rank, without its payload; with no rows when none is left. */
 tvbo_message tvbo_schedule_next(tvbo_schedule *schedule);
 
 /* Once those are done: splits all ranks into groups, and gives each rank its group's task.

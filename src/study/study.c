@@ -1,115 +1,119 @@
 #include "study/study.h"
 
+#include "study/check.h"
+#include "study/output.h"
 #include "study/placement.h"
 #include "study/progress.h"
 #include "study/running.h"
 #include "study/summary.h"
 
-#include <limits.h>
-#include <string.h>
+#include <math.h>
 
-/* jobs/table1.cfg gives table1.h5. */
-static void default_output(const char *job_path, char *path, size_t size)
-{
-    const char *slash = strrchr(job_path, '/'), *name = slash ? slash + 1 : job_path;
-    const char *dot = strrchr(name, '.');
-    snprintf(path, size, "%.*s.h5", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
-             name);
-}
+typedef struct study {
+    const tvbo_request *request;
+    tvbo_arena *arena;
+    tvbo_worker worker;
+    tvbo_output output;
+    tvbo_outcome outcome;
+    double started;
+} study;
 
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
 
-/* Collective. Only spectra need it, and no cell's measures differ from the first's. */
-static tvbo_machine survey(const tvbo_job *job)
+/* Saves and summarises what there is, after a run that ended or was stopped. */
+static tvbo_status conclude(study *s, tvbo_error *err)
 {
-    return job->cells[0].cell.measures & TVBO_MEASURE_TIME_SPECTRUM ? tvbo_machine_survey()
-                                                                    : (tvbo_machine){0};
-}
-
-typedef struct study {
-    const tvbo_request *request;
-    const char *path;
-    tvbo_arena *arena;
-    tvbo_worker worker;
-    tvbo_plans plans;
-    tvbo_summary_row *summary;
-    tvbo_store *store;
-} study;
-
-static tvbo_status prepare(study *s, tvbo_error *err)
-{
-    const tvbo_job *job = s->worker.job;
-    const tvbo_machine machine = survey(job);
-    TVBO_TRY(tvbo_store_check_path(s->path, s->request->overwrite, err));
-    TVBO_TRY(tvbo_plan_study(s->arena, &s->worker, s->request->progress, &s->plans, err));
-    TVBO_TRY(tvbo_place_matrices(job, &machine, s->plans.plans, err));
-    s->summary = TVBO_NEW(s->arena, tvbo_summary_row, job->cell_count);
-    TVBO_TRY(tvbo_arena_check(s->arena, err));
-    for (size_t cell = 0; cell < job->cell_count; cell++)
-        TVBO_TRY(
-            tvbo_summary_label(s->arena, job, cell, s->plans.plans[cell], &s->summary[cell], err));
-    const tvbo_contents contents = {.job = job,
-                                    .plans = s->plans.plans,
-                                    .labels = s->summary,
-                                    .mpi_version = tvbo_mpi_version()};
-    return tvbo_store_create(s->arena, s->path, s->request->overwrite, &contents, &s->store, err);
-}
-
-static tvbo_status conduct(study *s, size_t *failures, tvbo_error *err)
-{
-    const tvbo_job *job = s->worker.job;
-    FILE *progress = s->request->progress;
-    const double started = tvbo_clock();
-    const size_t ranks = (size_t)tvbo_world_size();
-    TVBO_TRY(prepare(s, err));
-    if (progress)
-        fprintf(progress, "%s: %zu cell%s of %zu replication%s on %zu rank%s\n",
-                s->request->job_path, job->cell_count, plural(job->cell_count), job->replications,
-                plural(job->replications), ranks, plural(ranks));
-    TVBO_TRY(tvbo_run_cells(&s->worker, &s->plans, s->store, progress, s->request->messages,
-                            failures, err));
-    for (size_t cell = 0; cell < job->cell_count; cell++)
-        TVBO_TRY(tvbo_summary_measure(s->store, job, cell, s->plans.plans[cell], &s->summary[cell],
-                                      err));
-    TVBO_TRY(tvbo_store_complete(s->store, job->cell_count, s->summary, err));
-    if (progress)
-        fprintf(progress, "wrote %s in %s\n", s->path,
-                tvbo_duration_of(tvbo_clock() - started).text);
-    tvbo_summary_print(s->request->table, job->cell_count, s->summary);
+    const tvbo_request *request = s->request;
+    tvbo_store *store = s->output.store;
+    if (store) {
+        TVBO_TRY(tvbo_store_commit(store, err));
+        TVBO_TRY(tvbo_summarise(store, true, request->table, &s->outcome, err));
+    }
+    if (!s->outcome.complete)
+        fprintf(request->messages,
+                "tvbo_mc: stopped early; to continue, run the same command again%s\n",
+                request->overwrite && store ? " without --overwrite" : "");
+    else if (request->progress)
+        fprintf(request->progress, "wrote %s in %s\n", s->output.path,
+                tvbo_duration_of(tvbo_clock() - s->started).text);
     return TVBO_OK;
 }
 
-tvbo_status tvbo_study_lead(const tvbo_request *request, size_t *failures, tvbo_error *err)
+static void abandon(void *context)
+{
+    study *s = context;
+    tvbo_error err = {0};
+    const tvbo_status status = tvbo_output_close(&s->output, conclude(s, &err), &err);
+    s->request->abandon(status, &s->outcome, &err);
+}
+
+static tvbo_stopping stopping_of(const tvbo_request *request, study *s)
+{
+    return (tvbo_stopping){.deadline = request->check ? INFINITY : request->deadline,
+                           .interrupted = request->interrupted,
+                           .abandon = abandon,
+                           .context = s};
+}
+
+static tvbo_status conduct(study *s, tvbo_error *err)
+{
+    const tvbo_request *request = s->request;
+    const tvbo_job *job = s->worker.job;
+    const tvbo_machine machine = tvbo_machine_survey();
+    if (!request->check)
+        TVBO_TRY(tvbo_output_claim(s->arena, request, job, &s->output, err));
+    if (s->output.same_job && s->output.header.complete) {
+        if (request->progress)
+            fprintf(request->progress, "%s is complete already\n", s->output.path);
+        return tvbo_summarise(s->output.old, false, request->table, &s->outcome, err);
+    }
+
+    tvbo_plans plans;
+    TVBO_TRY(tvbo_check_start(&machine, err));
+    TVBO_TRY(tvbo_plan_study(s->arena, &s->worker, request->progress, &plans, err));
+    TVBO_TRY(tvbo_place_cells(job, &machine, plans.plans, err));
+    if (request->check) {
+        s->outcome.complete = true;
+        return tvbo_print_check(request, job, plans.plans, err);
+    }
+
+    TVBO_TRY(tvbo_output_open(s->arena, &s->output, plans.plans, err));
+    if (request->progress)
+        fprintf(request->progress, "%s %s: %zu cell%s of %zu replication%s, on %zu rank%s\n",
+                s->output.old ? "continuing" : "starting", s->output.path, job->cell_count,
+                plural(job->cell_count), job->replications, plural(job->replications),
+                machine.ranks, plural(machine.ranks));
+    TVBO_TRY(tvbo_run_cells(&s->worker, &plans, s->output.store, request, err));
+    return conclude(s, err);
+}
+
+tvbo_status tvbo_study_lead(const tvbo_request *request, tvbo_outcome *outcome, tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(arena);
     tvbo_job job;
-    tvbo_status status = tvbo_job_read(&arena, request->job_path, request->override_count,
+    tvbo_status status = tvbo_job_read(&arena, request->files[0], request->override_count,
                                        request->overrides, &job, err);
     const char *text = status == TVBO_OK ? job.text : NULL;
     TVBO_TRY(tvbo_farm_share(&arena, &text, err));
     TVBO_TRY(status);
 
-    char fallback[PATH_MAX];
-    default_output(request->job_path, fallback, sizeof fallback);
-    const char *named = request->output ? request->output : job.output;
-    study s = {.request = request,
-               .path = named ? named : fallback,
-               .arena = &arena,
-               .worker = {.job = &job}};
-    status = conduct(&s, failures, err);
+    study s = {.request = request, .arena = &arena, .started = tvbo_clock()};
+    s.worker = (tvbo_worker){.job = &job, .stopping = stopping_of(request, &s)};
+    status = conduct(&s, err);
+    if (status == TVBO_STOPPED)
+        status = conclude(&s, err);
     tvbo_worker_release(&s.worker);
-    const tvbo_status closed =
-        tvbo_store_close(s.store, status == TVBO_OK ? err : &(tvbo_error){0});
-    status = status == TVBO_OK ? closed : status;
+    status = tvbo_output_close(&s.output, status, err);
     if (status == TVBO_OK || status == TVBO_REFUSED)
         tvbo_farm_dismiss();
+    *outcome = s.outcome;
     return status;
 }
 
-tvbo_status tvbo_study_serve(tvbo_error *err)
+tvbo_status tvbo_study_serve(const tvbo_request *request, tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(arena);
     const char *text = NULL;
@@ -118,8 +122,8 @@ tvbo_status tvbo_study_serve(tvbo_error *err)
         return TVBO_OK;
     tvbo_job job;
     TVBO_TRY(tvbo_job_parse(&arena, text, &job, err));
-    survey(&job);
-    tvbo_worker worker = {.job = &job};
+    tvbo_machine_survey();
+    tvbo_worker worker = {.job = &job, .stopping = stopping_of(request, NULL)};
     const tvbo_performer performer = tvbo_worker_performer(&worker);
     const tvbo_status status = tvbo_farm_serve(&performer, err);
     tvbo_worker_release(&worker);

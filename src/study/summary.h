@@ -2,15 +2,22 @@
 #pragma once
 
 #include "store/store.h"
-
-#include <stdio.h>
+#include "study/request.h"
 
 /* A row with its labels, and no results yet. */
 tvbo_status tvbo_summary_label(tvbo_arena *arena, const tvbo_job *job, size_t cell,
                                const tvbo_plan *plan, tvbo_summary_row *row, tvbo_error *err);
 
-/* Adds the results of the replications that are done, taken in order of their index. */
-tvbo_status tvbo_summary_measure(tvbo_store *store, const tvbo_job *job, size_t cell,
-                                 const tvbo_plan *plan, tvbo_summary_row *row, tvbo_error *err);
+/* Computes the summary from the replications that are done, in order of their index. Saves it if
+ * asked to, and prints it, with a last line if the file is incomplete or a shard. */
+tvbo_status tvbo_summarise(tvbo_store *store, bool save, FILE *out, tvbo_outcome *outcome,
+                           tvbo_error *err);
 
 void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows);
+
+typedef struct tvbo_forecast {
+    double seconds, bytes, step_correlation, neighbour_correlation;
+} tvbo_forecast;
+
+void tvbo_forecast_print(FILE *out, size_t cells, const tvbo_summary_row *labels,
+                         const tvbo_forecast *forecasts);

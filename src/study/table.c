@@ -1,7 +1,8 @@
-/* The summary as aligned text. */
+/* The summary, or the forecast of --check, as aligned text. */
 #include "base/common.h"
 #include "base/text.h"
 #include "job/document.h"
+#include "study/progress.h"
 #include "study/summary.h"
 
 #include <inttypes.h>
@@ -27,6 +28,11 @@ typedef enum column {
     PREDICTION,
     COUNT,
     COUNT_GROWTH,
+    ENGINE,
+    SECONDS,
+    MEMORY,
+    STEP_CORRELATION,
+    NEIGHBOUR_CORRELATION,
     COLUMNS
 } column;
 
@@ -35,15 +41,29 @@ static const struct {
     const char *title;
     bool optional;
 } columns[COLUMNS] = {
-    [CELL] = {"cell", false},        [SPACE] = {"space", true},
-    [TIME] = {"time", true},         [CLASS] = {"class", false},
-    [DELTA] = {"delta", false},      [STEPS] = {"n", false},
-    [POLICY] = {"policy", false},    [SWEEP] = {"sweep", true},
-    [DONE] = {"done", false},        [MEAN] = {"R_n/n", false},
-    [LATE] = {"second half", false}, [FLOOR] = {"floor", false},
-    [LOWER] = {"lower", true},       [UPPER] = {"upper", false},
-    [GROWTH] = {"exponent", false},  [PREDICTION] = {"Thm 5.1", false},
-    [COUNT] = {"count", true},       [COUNT_GROWTH] = {"its exponent", true},
+    [CELL] = {"cell", false},
+    [SPACE] = {"space", true},
+    [TIME] = {"time", true},
+    [CLASS] = {"class", false},
+    [DELTA] = {"delta", false},
+    [STEPS] = {"n", false},
+    [POLICY] = {"policy", false},
+    [SWEEP] = {"sweep", true},
+    [DONE] = {"done", false},
+    [MEAN] = {"R_n/n", false},
+    [LATE] = {"second half", false},
+    [FLOOR] = {"floor", false},
+    [LOWER] = {"lower", true},
+    [UPPER] = {"upper", false},
+    [GROWTH] = {"exponent", false},
+    [PREDICTION] = {"Thm 5.1", false},
+    [COUNT] = {"count", true},
+    [COUNT_GROWTH] = {"its exponent", true},
+    [ENGINE] = {"engine", true},
+    [SECONDS] = {"core time", true},
+    [MEMORY] = {"MB a rank", true},
+    [STEP_CORRELATION] = {"step corr.", true},
+    [NEIGHBOUR_CORRELATION] = {"neighbour corr.", true},
 };
 
 typedef struct line {
@@ -69,7 +89,8 @@ static const char *unless(const char *name, const char *obvious)
     return strcmp(name, obvious) == 0 || strcmp(name, TVBO_UNNAMED) == 0 ? "" : name;
 }
 
-static line describe(size_t cell, const tvbo_summary_row *row)
+/* With a forecast, that takes the place of the results. */
+static line describe(size_t cell, const tvbo_summary_row *row, const tvbo_forecast *forecast)
 {
     line l;
     for (column c = 0; c < COLUMNS; c++)
@@ -87,6 +108,15 @@ static line describe(size_t cell, const tvbo_summary_row *row)
     else if (!isnan(row->beta))
         APPEND(&l, POLICY, " β=%g", row->beta);
     APPEND(&l, SWEEP, "%s", row->sweep);
+    if (forecast) {
+        APPEND(&l, ENGINE, "%s", row->engine_used);
+        APPEND(&l, SECONDS, "%s", tvbo_duration_of(forecast->seconds).text);
+        APPEND(&l, MEMORY, "%.0f", ceil(forecast->bytes / 1e6));
+        APPEND(&l, STEP_CORRELATION, "%.6g", forecast->step_correlation);
+        if (!isnan(forecast->neighbour_correlation))
+            APPEND(&l, NEIGHBOUR_CORRELATION, "%.6g", forecast->neighbour_correlation);
+        return l;
+    }
     APPEND(&l, DONE, "%" PRId64, row->done);
     if (row->done != row->replications)
         APPEND(&l, DONE, " of %" PRId64, row->replications);
@@ -122,23 +152,29 @@ static void print_line(FILE *out, const line *l, const size_t *widths)
     fputc('\n', out);
 }
 
-void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows)
+void tvbo_forecast_print(FILE *out, size_t cells, const tvbo_summary_row *labels,
+                         const tvbo_forecast *forecasts)
 {
     size_t widths[COLUMNS] = {0};
     for (size_t cell = 0; cell < cells; cell++) {
-        const line l = describe(cell, &rows[cell]);
+        const line l = describe(cell, &labels[cell], forecasts ? &forecasts[cell] : NULL);
         for (column c = 0; c < COLUMNS; c++)
             widths[c] = tvbo_max(widths[c], characters(l.field[c]));
     }
     line titles = {0};
     for (column c = 0; c < COLUMNS; c++) {
         APPEND(&titles, c, "%s", columns[c].title);
-        if (widths[c] > 0 || !columns[c].optional)
+        if (widths[c] > 0 || !(columns[c].optional || forecasts))
             widths[c] = tvbo_max(widths[c], strlen(columns[c].title));
     }
     print_line(out, &titles, widths);
     for (size_t cell = 0; cell < cells; cell++) {
-        const line l = describe(cell, &rows[cell]);
+        const line l = describe(cell, &labels[cell], forecasts ? &forecasts[cell] : NULL);
         print_line(out, &l, widths);
     }
+}
+
+void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows)
+{
+    tvbo_forecast_print(out, cells, rows, NULL);
 }

@@ -12,7 +12,7 @@ tvbo_rows tvbo_rows_of(const tvbo_message *message, const tvbo_layout *layout)
 {
     return (tvbo_rows){.layout = layout,
                        .scope = (tvbo_scope)message->kind,
-                       .count = message->count,
+                       .count = message->rows.count,
                        .buffer = message->payload};
 }
 
@@ -24,15 +24,16 @@ size_t tvbo_spectrum_inputs_bytes(size_t n, size_t count)
 tvbo_spectrum_inputs tvbo_spectrum_inputs_of(const tvbo_message *task, size_t n)
 {
     double *reals = (double *)task->payload + task->input_start / sizeof(double);
-    int32_t *choices = (int32_t *)(reals + n + task->count);
-    return (tvbo_spectrum_inputs){reals, reals + n, choices, (int8_t *)(choices + task->count * n)};
+    int32_t *choices = (int32_t *)(reals + n + task->rows.count);
+    return (tvbo_spectrum_inputs){reals, reals + n, choices,
+                                  (int8_t *)(choices + task->rows.count * n)};
 }
 
 void tvbo_worker_release(tvbo_worker *worker)
 {
     tvbo_arena_release(&worker->cell_arena);
     tvbo_arena_release(&worker->space_arena);
-    *worker = (tvbo_worker){.job = worker->job};
+    *worker = (tvbo_worker){.job = worker->job, .stopping = worker->stopping};
 }
 
 /* One task under way. */
@@ -114,12 +115,17 @@ static tvbo_status solve_in_group(void *group, const tvbo_matrix *matrix, double
     return tvbo_grid_eigenvalues(*(tvbo_group *)group, matrix, values, err);
 }
 
+static size_t index_of(const turn *t, size_t row)
+{
+    return t->task->rows.first + row * t->task->rows.stride;
+}
+
 static tvbo_status fill_row(turn *t, const tvbo_rows *rows, size_t row, tvbo_error *err)
 {
     const tvbo_simulation *simulation = &t->worker->simulation;
     const tvbo_solver solver = {.solve = solve_in_group, .context = &t->result->group};
     if (rows->scope == TVBO_REPLICATION)
-        return tvbo_replicate(simulation, t->task->first + row, t->poll, rows, row, err);
+        return tvbo_replicate(simulation, index_of(t, row), t->poll, rows, row, err);
     if (rows->scope == TVBO_SETUP)
         return tvbo_set_up(simulation, &t->worker->expected_maximum, t->poll, rows, err);
     if (rows->scope == TVBO_TIME_SPECTRUM)
@@ -145,19 +151,19 @@ static tvbo_status fill_rows(turn *t)
     rows.buffer = t->result->payload = tvbo_arena_allocate(t->arena, tvbo_rows_bytes(&rows), 1);
     TVBO_TRY(tvbo_arena_check(t->arena, t->err));
     t->result->bytes = tvbo_rows_bytes(&rows);
+    bool stopped = false;
     for (size_t row = 0; row < rows.count; row++) {
         tvbo_error failure = {0};
-        const tvbo_status inherited = inherited_failure(t, row);
-        const tvbo_status status =
-            inherited == TVBO_OK ? fill_row(t, &rows, row, &failure) : inherited;
+        tvbo_status status = stopped ? TVBO_STOPPED : inherited_failure(t, row);
+        if (status == TVBO_OK)
+            status = fill_row(t, &rows, row, &failure);
         tvbo_row_finish(&rows, row, status);
+        stopped = status == TVBO_STOPPED;
         if (failure.status != TVBO_OK && t->err->status == TVBO_OK) {
             *t->err = failure;
             if (tvbo_scopes[rows.scope].replicated)
-                tvbo_add_context(t->err, "replication %zu", t->task->first + row);
+                tvbo_add_context(t->err, "replication %zu", index_of(t, row));
         }
-        if (status == TVBO_STOPPED)
-            break;
     }
     return t->err->status;
 }
@@ -170,8 +176,7 @@ static tvbo_status take_turn(turn *t)
     if (t->worker->cell != t->cell)
         TVBO_TRY(aside(t, hold_cell));
     const bool polls = kind == TVBO_REPLICATION || kind == TVBO_SETUP;
-    const bool calls_mpi = t->task->group.size > 0;
-    return polls || calls_mpi ? fill_rows(t) : aside(t, fill_rows);
+    return polls ? fill_rows(t) : aside(t, fill_rows);
 }
 
 static tvbo_status perform(void *context, tvbo_arena *arena, const tvbo_message *task,
@@ -198,5 +203,5 @@ static tvbo_status perform(void *context, tvbo_arena *arena, const tvbo_message 
 
 tvbo_performer tvbo_worker_performer(tvbo_worker *worker)
 {
-    return (tvbo_performer){.context = worker, .perform = perform};
+    return (tvbo_performer){.stopping = worker->stopping, .context = worker, .perform = perform};
 }

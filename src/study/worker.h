@@ -12,6 +12,7 @@ enum { TVBO_TASK_PLAN = TVBO_SCOPES };
 
 typedef struct tvbo_worker {
     const tvbo_job *job;
+    tvbo_stopping stopping;
     tvbo_arena space_arena, cell_arena;
     const tvbo_settings *space_settings; /* NULL while no space is held */
     tvbo_space space;
@@ -20,7 +21,7 @@ typedef struct tvbo_worker {
     tvbo_simulation simulation;
 } tvbo_worker;
 
-/* Start from {.job = job}. A result with an error and no payload means that all its rows failed.
+/* Set the first two members. A result with an error and no payload means that all its rows failed.
  * Of a group, only the first rank gives rows. */
 tvbo_performer tvbo_worker_performer(tvbo_worker *worker);
 void tvbo_worker_release(tvbo_worker *worker);

@@ -3,6 +3,7 @@
 import pytest
 from numpy.testing import assert_array_equal
 
+from support.compare import assert_same_results
 from support.runner import cells, job_text, study
 
 TIMES = {
@@ -19,18 +20,9 @@ JOB = job_text(
 )
 
 
-def assert_same(group, other):
-    assert set(group) == set(other)
-    for name in set(group) - {"seconds"}:
-        assert_array_equal(group[name][()], other[name][()], err_msg=name)
-
-
 @pytest.mark.parametrize("ranks", [1, 2, 7])
 def test_the_number_of_ranks(tmp_path, ranks):
-    alone, launched = study(tmp_path, JOB), study(tmp_path, JOB, ranks=ranks)
-    assert_same(alone["summary"], launched["summary"])
-    for cell, other in zip(cells(alone), cells(launched), strict=True):
-        assert_same(cell, other)
+    assert_same_results(study(tmp_path, JOB), study(tmp_path, JOB, ranks=ranks))
 
 
 def test_other_cells_replications_measures_and_tracing(tmp_path):

@@ -1,14 +1,11 @@
 """The result file's form, and what is in it when a run goes wrong."""
 
-import subprocess
-import time
-
 import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from support.runner import BUILD, cells, command, job_text, launch, study
+from support.runner import BUILD, cells, job_text, launch, study
 
 SMALL = {"space": {"points": 8}, "time": {"kernel": "rbf", "lengthscale": 3}}
 JOB = job_text(study={"n": 40, "replications": 6}, **SMALL)
@@ -111,30 +108,3 @@ def test_a_failed_replication_is_recorded_and_not_redrawn(tmp_path):
     assert results["summary/replications_failed"][0] == 1
     assert list(cell["spectrum_failure"]) == [0, 0, 3, 0, 0]
     assert list(np.isnan(cell["eigenvalues"][:, 0])) == [False, False, True, False, False]
-
-
-def done_so_far(path):
-    if not path.exists() or not path.stat().st_size:
-        return 0
-    with h5py.File(path, locking=False) as results:
-        return np.sum(results["cells/0000/status"][:] == 1)
-
-
-def test_a_killed_run_leaves_a_true_file(folder):
-    options = ["--set=study.n=2000", "--set=study.record=4", "--set=study.replications=1e6"]
-    path = folder / "job.h5"
-    with subprocess.Popen(command("job.cfg", *options), cwd=folder) as run:
-        try:
-            while not done_so_far(path) and run.poll() is None:
-                time.sleep(0.05)
-            assert "another program is writing" in launch(folder, "job.cfg", "--overwrite").stderr
-        finally:
-            run.kill()
-    with h5py.File(path, "r+") as results:
-        (cell,) = cells(results)
-        done = np.sum(cell["status"][:] == 1)
-        assert results.attrs["complete"] == 0
-        assert np.isnan(cell["cumulative_regret"][-1]).all()
-        assert (cell["status"][-1], cell["objective_fingerprint"][-1]) == (0, -1)
-        (whole,) = cells(study(folder, JOB, *options, f"--set=study.replications={done}"))
-        assert_array_equal(cell["cumulative_regret"][:done], whole["cumulative_regret"])

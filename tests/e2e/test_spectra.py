@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import integrate, linalg
+from scipy import integrate, linalg, special
 
 from support import textbook
 from support.models import random_job
@@ -85,7 +85,7 @@ def test_scalapack_on_any_number_of_ranks(tmp_path, ranks, replications):
 
 def test_memory_decides_between_one_rank_a_group_and_refusal(tmp_path, monkeypatch):
     job = job_text(
-        study={**TRACED, "n": "100, 700", "measure": "spectrum"}, space={"points": 20}, time=SINC2
+        study={**TRACED, "n": "100, 700", "measure": "spectrum"}, space={"points": 2}, time=SINC2
     )
     monkeypatch.setenv("SLURM_MEM_PER_NODE", "12")  # MiB; K takes 3.9 MB
     assert [methods(cell)[0] for cell in cells(study(tmp_path, job))] == ["lapack", "lapack"]
@@ -94,6 +94,16 @@ def test_memory_decides_between_one_rank_a_group_and_refusal(tmp_path, monkeypat
     check_eigenvalues(large)
     forced = launch(tmp_path, "job.cfg", "--set=study.eigensolver=lapack", ranks=3)
     assert "K needs 0.00535 GB on one rank" in forced.stderr
+
+
+@pytest.mark.long
+def test_a_band_too_large_for_one_rank_goes_to_a_group(tmp_path, monkeypatch):
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "24")
+    keys = {**TRACED, "n": 1000, "measure": "spectrum"}
+    job = job_text(study=keys, space={"points": 9}, time={**RBF, "lengthscale": 1.6})
+    (alone,), (shared,) = (cells(study(tmp_path, job, ranks=ranks)) for ranks in (None, 9))
+    assert (methods(alone)[0], methods(shared)[0]) == ("band", "scalapack")
+    check_eigenvalues(shared)
 
 
 def test_a_matrix_that_cannot_fit_is_refused_with_the_nodes_that_would_do(tmp_path):
@@ -115,7 +125,11 @@ def check_counts(cell):
     matrix, n = textbook.kernel_matrix(cell, 0), cell.attrs["n"]
     for steps in {1, 2, 3, 31, 32, 33, n // 3, n // 2, n - 1, n} & set(range(1, n + 1)):
         values = linalg.eigvalsh(matrix[:steps, :steps])
-        least, most = (np.sum((values >= low - e) & (values <= high + e)) for e in (-1e-5, 1e-5))
+        above = [(values >= low - e) | (low == 0) for e in (-1e-5, 1e-5)]
+        least, most = (
+            np.sum(above[0] & (values <= high - 1e-5)),
+            np.sum(above[1] & (values <= high + 1e-5)),
+        )
         assert least <= cell["count"][0, steps - 1] <= most
 
 
@@ -170,6 +184,12 @@ def test_cosines_give_the_eigenvalues_of_equation_15(tmp_path):
     assert_allclose(cell["time_eigenvalues"][:5], expected, 0.01)
 
 
+def test_the_periodic_kernel_is_predicted_by_its_bessel_weights(tmp_path):
+    (cell,) = time_spectra(tmp_path, PERIODIC, n=1000, delta=0.1)
+    assert_allclose(cell["time_prediction"][:21], 1000 * special.ive(np.arange(1, 22) // 2, 1))
+    assert cell["time_prediction_error"][()] < 0.01
+
+
 def test_band_limited_kernels_have_the_time_bandwidth_rank(tmp_path):
     time = {"kernel": "sinc, sinc2", "bandwidth": 1}
     for cell in time_spectra(tmp_path, time, n=1000, delta="0.1, 0.3, 0.7"):
@@ -190,6 +210,10 @@ def test_densities_are_fourier_transforms(tmp_path, time):
     """Against a sum over a million short steps, under a taper that smooths sinc's slow tail."""
     for cell in time_spectra(tmp_path, time, n=8, delta=0.3):
         assert_allclose(cell["frequency"], (np.arange(1, 9) - 4) / 2.4)
+        assert_array_equal(cell["time_prediction"], np.sort(cell["time_density"])[::-1])
+        exact = cell["time_eigenvalues"][:]
+        error = linalg.norm(cell["time_prediction"] - exact) / linalg.norm(exact)
+        assert_allclose(cell["time_prediction_error"], error)
         keys, step = dict(cell.attrs), 1e-3
         if "time_epsilon" in keys:
             keys["time_epsilon"] = 1 - (1 - keys["time_epsilon"]) ** (step / 0.3)

@@ -31,21 +31,28 @@ UNIT_TEST(tasks_cover_each_replication_once_with_the_costliest_cells_first)
                              &job, &err));
     tvbo_plan *const plans[] = {&(tvbo_plan){.seconds = 1e-2}, &(tvbo_plan){.seconds = 3},
                                 &(tvbo_plan){.seconds = 1e-4}};
-    tvbo_schedule schedule;
-    assert_ok(tvbo_schedule_create(&arena, &job, plans, TVBO_REPLICATION, 4, &schedule, &err));
+    tvbo_schedule schedule = {.ranks = 4};
+    for (size_t cell = 0; cell < 3; cell++)
+        for (tvbo_scope scope = TVBO_REPLICATION; scope <= TVBO_SETUP; scope++) {
+            tvbo_lot lot = tvbo_lot_of(&job, cell, plans[cell], scope);
+            lot.rows = (tvbo_range){0, scope == TVBO_SETUP ? 1 : 5000, 1};
+            assert_ok(tvbo_schedule_add(&arena, &schedule, lot, &err));
+        }
+    tvbo_schedule_sort(&schedule);
     size_t covered[3] = {0}, set_ups[3] = {0}, largest[3] = {0};
     size_t last = 0;
     double cost = INFINITY;
-    for (tvbo_message task; (task = tvbo_schedule_next(&schedule)).count > 0; last = task.count) {
+    for (tvbo_message task; (task = tvbo_schedule_next(&schedule)).rows.count > 0;
+         last = task.rows.count) {
         assert_true(plans[task.cell]->seconds <= cost);
         cost = plans[task.cell]->seconds;
         if (task.kind == TVBO_SETUP) {
             set_ups[task.cell]++;
             continue;
         }
-        assert_int_equal(task.first, covered[task.cell]);
-        covered[task.cell] += task.count;
-        largest[task.cell] = tvbo_max(largest[task.cell], task.count);
+        assert_int_equal(task.rows.first, covered[task.cell]);
+        covered[task.cell] += task.rows.count;
+        largest[task.cell] = tvbo_max(largest[task.cell], task.rows.count);
     }
     for (size_t cell = 0; cell < 3; cell++) {
         assert_int_equal(covered[cell], 5000);

@@ -1,5 +1,6 @@
 #include "base/common.h"
 #include "objective/sampler.h"
+#include "spectra/count.h"
 #include "support/check.h"
 
 #include <string.h>
@@ -151,6 +152,29 @@ UNIT_TEST(little_noise_on_a_long_sinc_takes_the_exact_sampler)
     assert_true(plan.jitter <= 1e-12);
 }
 
+UNIT_TEST(both_ways_of_counting_agree)
+{
+    tvbo_space space;
+    assert_ok(
+        tvbo_space_create(&arena, space_settings("points = 9\nlengthscale = 2"), &space, &err));
+    enum { N = 1024 };
+    const tvbo_temporal temporal = temporal_of("kernel = sinc2\nbandwidth = 1", 0.1, N);
+    tvbo_count_plan plans[] = {{0}, {.band = N}};
+    assert_ok(tvbo_count_plan_create(&arena, &space, &temporal, &plans[0], &err));
+    assert_true(plans[0].realization.order > 0);
+    int32_t choice[N], counts[2][N];
+    for (int32_t i = 0; i < N; i++)
+        choice[i] = i * i % 9;
+    for (size_t k = 0; k < 2; k++) {
+        tvbo_counter counter;
+        assert_ok(tvbo_counter_create(&arena, &plans[k], &space, temporal.settings, 0.1, N,
+                                      &counter, &err));
+        assert_ok(tvbo_count_eigenvalues(&counter, choice, 1, 2, (tvbo_poll){0}, counts[k], &err));
+    }
+    assert_true(counts[0][N - 1] > 10);
+    assert_memory_equal(counts[0], counts[1], sizeof counts[0]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +183,7 @@ int main(void)
         cmocka_unit_test(both_factorisations_give_back_the_covariance),
         cmocka_unit_test(an_indefinite_covariance_is_noticed),
         cmocka_unit_test(sampled_sequences_have_the_kernel_as_their_covariance),
-        cmocka_unit_test(little_noise_on_a_long_sinc_takes_the_exact_sampler)};
+        cmocka_unit_test(little_noise_on_a_long_sinc_takes_the_exact_sampler),
+        cmocka_unit_test(both_ways_of_counting_agree)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

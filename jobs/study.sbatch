@@ -1,0 +1,41 @@
+#!/bin/bash
+# Runs a study on several nodes, and requeues itself until the study is complete.
+#
+#     sbatch [SLURM OPTION]... jobs/study.sbatch JOB.cfg RESULT.h5 [TVBO_MC OPTION]...
+#
+#SBATCH --job-name=tvbo_mc
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=32
+#SBATCH --time=4:00:00
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -u
+program=${TVBO_MC:-./tvbo_mc}
+job=$1
+result=$2
+shift 2
+export OPENBLAS_NUM_THREADS=1
+
+# tvbo_mc stops shortly before this time. Slurm sets it from version 23.02.
+export SLURM_JOB_END_TIME=${SLURM_JOB_END_TIME:-$(date -d "$(squeue -h -j "$SLURM_JOB_ID" -o %e)" +%s)}
+
+# The last line of --status counts what is finished.
+finished() {
+    "$program" --status "$result" 2>/dev/null | tail -n 1 | grep -E '[ :][1-9][0-9]* of '
+}
+
+before=$(finished)
+srun --mpi=pmix --kill-on-bad-exit "$program" "$job" -o "$result" "$@"
+status=$?
+[ "$status" = 0 ] && exit 0
+
+# Ranks that are ended after a clean stop can hide its exit status, so ask the file.
+"$program" --status "$result" >/dev/null 2>&1
+if [ $? != 3 ] || [ "$status" = 1 ] || [ "$status" = 2 ]; then
+    exit "$status"
+fi
+if [ "$(finished)" = "$before" ]; then
+    echo "This leg finished nothing, so it is not requeued. See tvbo_mc --check --time-limit." >&2
+    exit 1
+fi
+scontrol requeue "$SLURM_JOB_ID"

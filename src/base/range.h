@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stddef.h>
+
+/* The indices first, first + stride, ..., `count` in all. */
+typedef struct tvbo_range {
+    size_t first, count, stride;
+} tvbo_range;
+
+/* The replications r with r mod `of` = `index`. The whole study is {0, 1}. */
+typedef struct tvbo_shard {
+    size_t index, of;
+} tvbo_shard;
+
+/* Cuts off and gives the first `most` indices, but at least one. */
+static inline tvbo_range tvbo_range_take(tvbo_range *range, size_t most)
+{
+    const size_t wanted = most > 0 ? most : 1,
+                 count = wanted < range->count ? wanted : range->count;
+    const tvbo_range taken = {range->first, count, range->stride};
+    range->first += count * range->stride;
+    range->count -= count;
+    return taken;
+}

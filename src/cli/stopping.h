@@ -1,0 +1,16 @@
+/* When a run must stop: signals, --time-limit and Slurm's end time. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+
+/* From now on SIGINT, SIGTERM and SIGUSR1 only set the flag, however often they come. */
+const atomic_bool *tvbo_catch_signals(void);
+
+/* As in 90s, 1.5h or 1d12h30m. */
+tvbo_status tvbo_parse_duration(const char *text, double *seconds, tvbo_error *err);
+
+/* By tvbo_clock, early enough to save before `limit` seconds from `started`, and before Slurm ends
+ * the job. Either may be infinitely far. */
+double tvbo_deadline(double started, double limit);

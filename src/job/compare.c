@@ -1,0 +1,156 @@
+#include "job/compare.h"
+
+#include "job/values.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool defines_cell(const tvbo_key *key)
+{
+    return key != &tvbo_key_replications && key != &tvbo_key_run;
+}
+
+static bool same_value(const tvbo_value *a, const tvbo_value *b)
+{
+    if (!a || !b || a->option != b->option || a->number != b->number || a->seed != b->seed ||
+        a->words != b->words)
+        return false;
+    return a->words ||
+           (a->count == b->count &&
+            (a->count == 0 || memcmp(a->list, b->list, a->count * sizeof *a->list) == 0));
+}
+
+/* The first of them, if there are any. A NULL key stands for the section's name. */
+typedef struct differences {
+    size_t count;
+    tvbo_kind kind;
+    const tvbo_key *key;
+} differences;
+
+static void note(differences *found, size_t weight, tvbo_kind kind, const tvbo_key *key)
+{
+    if (found->count == 0)
+        *found = (differences){.kind = kind, .key = key};
+    found->count += weight;
+}
+
+/* Another name weighs most, so that the nearest cell is one of the same sections. */
+static differences compare(const tvbo_job_cell *old, const tvbo_job_cell *cell)
+{
+    differences found = {0};
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
+        if (strcasecmp(old->parts[kind]->section->name, cell->parts[kind]->section->name) != 0)
+            note(&found, 100, kind, NULL);
+        const tvbo_settings *sides[] = {&old->parts[kind]->settings, &cell->parts[kind]->settings};
+        for (size_t side = 0; side < 2; side++)
+            for (const tvbo_value *value = sides[side]->values;
+                 value < sides[side]->values + sides[side]->count; value++)
+                if (defines_cell(value->key) &&
+                    !same_value(value, tvbo_settings_find(sides[1 - side], value->key)))
+                    note(&found, 1, kind, value->key);
+    }
+    return found;
+}
+
+typedef struct indexed {
+    uint64_t hash;
+    size_t cell;
+} indexed;
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) /* FNV-1a */
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+/* Equal cells have equal hashes, whatever the order of their keys. */
+static uint64_t hash_cell(const tvbo_job_cell *cell)
+{
+    uint64_t sum = 0;
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
+        uint64_t name = kind + 1;
+        for (const char *letter = cell->parts[kind]->section->name; *letter; letter++)
+            name = hash_bytes(name, &(int){tolower((unsigned char)*letter)}, sizeof(int));
+        const tvbo_settings *settings = &cell->parts[kind]->settings;
+        for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
+             value++)
+            if (defines_cell(value->key)) {
+                const char *word = value->option ? value->option->name : "";
+                const uint64_t key = hash_bytes(name, value->key->name, strlen(value->key->name));
+                sum += hash_bytes(hash_bytes(key, word, strlen(word)), &value->number,
+                                  sizeof value->number);
+            }
+    }
+    return sum;
+}
+
+static int by_hash(const void *first, const void *second)
+{
+    const indexed *a = first, *b = second;
+    return (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+static size_t nearest_cell(const tvbo_job_cell *old, const tvbo_job *job)
+{
+    size_t nearest = 0, least = SIZE_MAX;
+    for (size_t cell = 0; cell < job->cell_count; cell++) {
+        const size_t count = compare(old, &job->cells[cell]).count;
+        if (count < least) {
+            least = count;
+            nearest = cell;
+        }
+    }
+    return nearest;
+}
+
+static tvbo_status refuse_change(const tvbo_job_cell *old, const char *holder,
+                                 const tvbo_job_cell *cell, const char *subject, differences found,
+                                 tvbo_error *err)
+{
+    const tvbo_variant *sides[] = {old->parts[found.kind], cell->parts[found.kind]};
+    const char *kind = tvbo_sections[found.kind].name;
+    if (!found.key)
+        return tvbo_refuse(err, "", "%s has [%s %s], where %s has [%s %s]", holder, kind,
+                           sides[0]->section->name, subject, kind, sides[1]->section->name);
+    char texts[2][256] = {"", ""};
+    for (size_t side = 0; side < 2; side++) {
+        const tvbo_value *value = tvbo_settings_find(&sides[side]->settings, found.key);
+        if (value)
+            tvbo_describe_value(value, texts[side], sizeof texts[side]);
+    }
+    const bool named = strcmp(sides[0]->section->name, TVBO_UNNAMED) != 0;
+    return tvbo_refuse(err, "", "%s%s%s.%s is %s in %s, but %s in %s", kind, named ? "." : "",
+                       named ? sides[0]->section->name : "", found.key->name,
+                       *texts[0] ? texts[0] : "not set", holder, *texts[1] ? texts[1] : "not set",
+                       subject);
+}
+
+tvbo_status tvbo_job_match(tvbo_arena *arena, const tvbo_job *old, const char *holder,
+                           const tvbo_job *job, const char *subject, size_t **places,
+                           tvbo_error *err)
+{
+    if (job->replications < old->replications)
+        return refuse_change(old->cells, holder, job->cells, subject,
+                             (differences){1, TVBO_STUDY, &tvbo_key_replications}, err);
+    *places = TVBO_NEW(arena, size_t, old->cell_count);
+    indexed *index = TVBO_NEW(arena, indexed, job->cell_count);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t cell = 0; cell < job->cell_count; cell++)
+        index[cell] = (indexed){hash_cell(&job->cells[cell]), cell};
+    qsort(index, job->cell_count, sizeof *index, by_hash);
+
+    for (size_t i = 0; i < old->cell_count; i++) {
+        const tvbo_job_cell *wanted = &old->cells[i];
+        const indexed *guess = bsearch(&(indexed){.hash = hash_cell(wanted)}, index,
+                                       job->cell_count, sizeof *index, by_hash);
+        const bool right = guess && compare(wanted, &job->cells[guess->cell]).count == 0;
+        const size_t cell = (*places)[i] = right ? guess->cell : nearest_cell(wanted, job);
+        const differences found = compare(wanted, &job->cells[cell]);
+        if (found.count > 0)
+            return refuse_change(wanted, holder, &job->cells[cell], subject, found, err);
+    }
+    return TVBO_OK;
+}

@@ -1,0 +1,11 @@
+/* Whether one job keeps all that another has computed. */
+#pragma once
+
+#include "job/job.h"
+
+/* Sets (*places)[i] to where cell i of `old` is in `job`. Refuses if it is not there, or if `job`
+ * has fewer replications, naming the key with both values. `holder` and `subject` name the two
+ * jobs. */
+tvbo_status tvbo_job_match(tvbo_arena *arena, const tvbo_job *old, const char *holder,
+                           const tvbo_job *job, const char *subject, size_t **places,
+                           tvbo_error *err);

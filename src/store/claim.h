@@ -1,0 +1,33 @@
+/* The sole right to write a result file. A new file is built as a draft beside it and then renamed,
+ * so the path never holds half a file, and an old one stays until the new one is whole.
+ *
+ * The locks are flocks of our own, since clusters often switch HDF5's off. */
+#pragma once
+
+#include "base/error.h"
+
+#include <limits.h>
+
+typedef struct tvbo_claim {
+    const char *path; /* as the user gave it */
+    char target[PATH_MAX], draft[PATH_MAX + 16];
+    int target_lock, draft_lock; /* descriptors, or −1 */
+    bool exists;                 /* a file that is not empty was there */
+} tvbo_claim;
+
+/* Refuses a path that another program has open, or that cannot be written. Borrows it.
+ * Release the claim whatever this returns. */
+tvbo_status tvbo_claim_take(const char *path, tvbo_claim *claim, tvbo_error *err);
+
+/* A file past the limit or larger than the disk is refused; a disk that is only full is a failure.
+ */
+tvbo_status tvbo_claim_check_room(const tvbo_claim *claim, double bytes, tvbo_error *err);
+
+/* Makes the draft a copy of another file. */
+tvbo_status tvbo_claim_copy(const tvbo_claim *claim, const char *source, tvbo_error *err);
+
+/* The draft, which must be synced, takes the path. */
+tvbo_status tvbo_claim_publish(tvbo_claim *claim, tvbo_error *err);
+
+void tvbo_claim_drop_draft(tvbo_claim *claim);
+void tvbo_claim_release(tvbo_claim *claim);

@@ -1,0 +1,50 @@
+#include "study/check.h"
+
+#include "base/common.h"
+#include "study/progress.h"
+#include "study/schedule.h"
+#include "study/summary.h"
+
+#include <math.h>
+
+tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_job *job,
+                             tvbo_plan *const *plans, tvbo_error *err)
+{
+    const size_t ranks = (size_t)tvbo_world_size(),
+                 share = (job->replications + request->shard.of - 1) / request->shard.of;
+    double total = 0, longest = 0;
+    TVBO_SCOPED_ARENA(arena);
+    tvbo_summary_row *labels = TVBO_NEW(&arena, tvbo_summary_row, job->cell_count);
+    tvbo_forecast *forecasts = TVBO_NEW(&arena, tvbo_forecast, job->cell_count);
+    TVBO_TRY(tvbo_arena_check(&arena, err));
+    for (size_t cell = 0; cell < job->cell_count; cell++) {
+        const tvbo_plan *plan = plans[cell];
+        TVBO_TRY(tvbo_summary_label(&arena, job, cell, plan, &labels[cell], err));
+        tvbo_forecast *forecast = &forecasts[cell];
+        *forecast = (tvbo_forecast){.bytes = plan->bytes,
+                                    .step_correlation = plan->step_correlation,
+                                    .neighbour_correlation = plan->neighbour_correlation};
+        for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
+            const tvbo_lot lot = tvbo_lot_of(job, cell, plan, scope);
+            const size_t rows = tvbo_scopes[scope].replicated ? share : 1;
+            forecast->seconds += (double)rows * lot.seconds;
+            forecast->bytes = fmax(forecast->bytes, lot.bytes);
+            longest =
+                fmax(longest,
+                     lot.seconds / (double)(lot.ranks > 0 ? tvbo_max(lot.ranks, ranks / rows) : 1));
+        }
+        total += forecast->seconds;
+    }
+    tvbo_forecast_print(request->table, job->cell_count, labels, forecasts);
+    fprintf(request->table, "about %s of one core, so %s on %zu; the longest task takes about %s\n",
+            tvbo_duration_of(total).text,
+            tvbo_duration_of(fmax(longest, total / (double)ranks)).text, ranks,
+            tvbo_duration_of(longest).text);
+    const double left = fmax(0, request->deadline - tvbo_clock());
+    if (longest > left)
+        return tvbo_refuse(err, "",
+                           "the longest task takes about %s, and the time limit leaves %s; a task "
+                           "that is stopped starts again from nothing",
+                           tvbo_duration_of(longest).text, tvbo_duration_of(left).text);
+    return TVBO_OK;
+}

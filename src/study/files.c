@@ -1,0 +1,106 @@
+#include "study/files.h"
+
+#include "base/text.h"
+#include "job/compare.h"
+#include "study/output.h"
+#include "study/summary.h"
+
+tvbo_status tvbo_show_status(const tvbo_request *request, tvbo_outcome *outcome, tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(arena);
+    tvbo_store *store = NULL;
+    tvbo_status status = tvbo_store_open(&arena, request->files[0], false, &store, err);
+    if (status == TVBO_OK)
+        status = tvbo_summarise(store, false, request->table, outcome, err);
+    tvbo_store_close(store, &(tvbo_error){0});
+    return status;
+}
+
+typedef struct merging {
+    const tvbo_request *request;
+    tvbo_arena *arena;
+    tvbo_output output;
+    tvbo_header header; /* of the first shard, with every shard's builds */
+    tvbo_job job;
+    const char **holders; /* for each shard, its file or NULL */
+} merging;
+
+static tvbo_status start(merging *m, const char *path, const tvbo_header *header, tvbo_error *err)
+{
+    m->header = *header;
+    m->holders = TVBO_NEW(m->arena, const char *, header->shard.of);
+    if (tvbo_job_parse(m->arena, header->job, &m->job, err) != TVBO_OK)
+        return tvbo_add_context(err, "%s", path);
+    m->holders[header->shard.index] = path;
+    return tvbo_store_clone(m->arena, &m->output.claim, path, &m->output.store, err);
+}
+
+static tvbo_status add(merging *m, const char *path, tvbo_store *shard, const tvbo_header *header,
+                       tvbo_error *err)
+{
+    const char *first = m->request->files[1];
+    TVBO_SCOPED_ARENA(scratch);
+    tvbo_job job;
+    size_t *places = NULL;
+    if (tvbo_job_parse(&scratch, header->job, &job, err) != TVBO_OK ||
+        tvbo_job_match(&scratch, &m->job, first, &job, path, &places, err) != TVBO_OK ||
+        tvbo_job_match(&scratch, &job, path, &m->job, first, &places, err) != TVBO_OK)
+        return tvbo_add_context(err, "shards of different jobs");
+    if (header->shard.of != m->header.shard.of)
+        return tvbo_refuse(err, "", "%s is one of %zu shards, but %s is one of %zu", first,
+                           m->header.shard.of, path, header->shard.of);
+    if (m->holders[header->shard.index])
+        return tvbo_refuse(err, "", "%s and %s are both shard %zu", m->holders[header->shard.index],
+                           path, header->shard.index);
+    m->holders[header->shard.index] = path;
+    m->header.builds = tvbo_join_builds(m->arena, m->header.builds, header->builds);
+    TVBO_TRY(tvbo_arena_check(m->arena, err));
+    for (size_t cell = 0; cell < job.cell_count; cell++)
+        TVBO_TRY(tvbo_store_copy_cell(m->output.store, places[cell], shard, cell, err));
+    return tvbo_store_commit(m->output.store, err);
+}
+
+static tvbo_status take_in(merging *m, const char *path, tvbo_error *err)
+{
+    tvbo_store *shard = NULL;
+    tvbo_header header;
+    tvbo_status status = tvbo_store_open(m->arena, path, false, &shard, err);
+    if (status == TVBO_OK)
+        status = tvbo_store_read_header(shard, m->arena, &header, err);
+    if (status == TVBO_OK)
+        status = m->holders ? add(m, path, shard, &header, err) : start(m, path, &header, err);
+    tvbo_store_close(shard, &(tvbo_error){0});
+    return status;
+}
+
+static tvbo_status merge(merging *m, tvbo_outcome *outcome, tvbo_error *err)
+{
+    const tvbo_request *request = m->request;
+    const char *path = request->files[0];
+    TVBO_TRY(tvbo_claim_take(path, &m->output.claim, err));
+    if (m->output.claim.exists && !request->overwrite)
+        return tvbo_refuse(
+            err, "", "%s exists; name a new file first, or discard it with --overwrite", path);
+    if (m->output.claim.exists) /* only a result file is replaced */
+        TVBO_TRY(tvbo_store_open(m->arena, path, false, &m->output.old, err));
+    for (size_t i = 1; i < request->file_count; i++)
+        TVBO_TRY(take_in(m, request->files[i], err));
+
+    char missing[512] = "";
+    for (size_t index = 0; m->holders && index < m->header.shard.of; index++)
+        if (!m->holders[index])
+            tvbo_append(missing, sizeof missing, "%s%zu", *missing ? ", " : "", index);
+    if (*missing)
+        fprintf(request->messages, "tvbo_mc: of %zu shards, these are missing: %s\n",
+                m->header.shard.of, missing);
+    m->header.shard = (tvbo_shard){0, 1};
+    TVBO_TRY(tvbo_store_publish(m->output.store, &m->header, &m->output.claim, err));
+    return tvbo_summarise(m->output.store, true, request->table, outcome, err);
+}
+
+tvbo_status tvbo_merge(const tvbo_request *request, tvbo_outcome *outcome, tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(arena);
+    merging m = {.request = request, .arena = &arena};
+    return tvbo_output_close(&m.output, merge(&m, outcome, err), err);
+}

@@ -1,0 +1,74 @@
+/* What each row of the summary is about. */
+#include "study/summary.h"
+
+#include "base/text.h"
+#include "job/values.h"
+#include "policy/beta.h"
+#include "policy/policy.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Theorem 5.1: linear for any policy under a continuous spectrum, and sublinear for GP-UCB under a
+ * discrete one. With one candidate there is no regret to predict. */
+static const char *prediction(const tvbo_cell *cell, const tvbo_plan *plan)
+{
+    const tvbo_class spectrum = tvbo_class_of(cell->time);
+    if (plan->candidates == 1)
+        return "";
+    if (spectrum == TVBO_BROADBAND || spectrum == TVBO_BAND_LIMITED)
+        return "linear";
+    return tvbo_beta_is_proved(cell->policy) ? "sublinear" : "";
+}
+
+/* The swept keys that have no column of their own. */
+static const char *other_sweeps(tvbo_arena *arena, const tvbo_job_cell *cell)
+{
+    char text[512] = "";
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
+        const tvbo_settings *settings = &cell->parts[kind]->settings;
+        const char *prefix = kind == TVBO_STUDY ? "" : tvbo_sections[kind].name;
+        for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
+             value++) {
+            const tvbo_key *key = value->key;
+            if (!value->swept || key == &tvbo_key_n || key == &tvbo_key_delta ||
+                key == &tvbo_key_acquisition || key == &tvbo_key_beta)
+                continue;
+            tvbo_append(text, sizeof text, "%s%s%s%s=", *text ? " " : "", prefix,
+                        *prefix ? "." : "", key->name);
+            tvbo_describe_value(value, text, sizeof text);
+        }
+    }
+    return tvbo_arena_copy(arena, text, strlen(text));
+}
+
+tvbo_status tvbo_summary_label(tvbo_arena *arena, const tvbo_job *job, size_t cell,
+                               const tvbo_plan *plan, tvbo_summary_row *row, tvbo_error *err)
+{
+    const tvbo_job_cell *source = &job->cells[cell];
+    const tvbo_value *beta = tvbo_settings_find(source->cell.policy, &tvbo_key_beta);
+    *row = (tvbo_summary_row){.space = source->parts[TVBO_SPACE]->section->name,
+                              .time = source->parts[TVBO_TIME]->section->name,
+                              .policy = source->parts[TVBO_POLICY]->section->name,
+                              .kernel_class = tvbo_class_name(tvbo_class_of(source->cell.time)),
+                              .acquisition = tvbo_acquisition_of(source->cell.policy)->option.name,
+                              .beta_rule = beta && beta->option ? beta->option->name : "",
+                              .beta = beta && !beta->option ? beta->number : NAN,
+                              .sweep = other_sweeps(arena, source),
+                              .engine_used = tvbo_engine_of(&plan->engine)->option.name,
+                              .prediction = prediction(&source->cell, plan),
+                              .n = (int64_t)source->cell.n,
+                              .replications = (int64_t)job->replications,
+                              .delta = source->cell.delta,
+                              .done = -1,
+                              .failed = -1,
+                              .mean_regret = {NAN, NAN},
+                              .late_regret = {NAN, NAN},
+                              .growth_exponent = {NAN, NAN},
+                              .lower_bound = {NAN, NAN},
+                              .count = {NAN, NAN},
+                              .count_exponent = {NAN, NAN},
+                              .regret_floor = NAN,
+                              .upper_bound = NAN};
+    return tvbo_arena_check(arena, err);
+}

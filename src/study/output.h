@@ -1,0 +1,29 @@
+/* The result file of a run: new, continued in place, or rebuilt around what an old one holds. */
+#pragma once
+
+#include "store/store.h"
+#include "study/request.h"
+
+typedef struct tvbo_output {
+    const tvbo_request *request;
+    const tvbo_job *job;
+    char path[PATH_MAX];
+    tvbo_claim claim;
+    tvbo_store *old; /* open for reading, if there is a file to continue */
+    tvbo_header header;
+    size_t old_cells, *places; /* where each of its cells is in the job */
+    bool same_job;
+    tvbo_store *store;
+} tvbo_output;
+
+/* Takes the path, and refuses a job that would change or drop what a file there holds.
+ * Close the output whatever this returns. */
+tvbo_status tvbo_output_claim(tvbo_arena *arena, const tvbo_request *request, const tvbo_job *job,
+                              tvbo_output *output, tvbo_error *err);
+
+/* Makes `store` ready for writing. */
+tvbo_status tvbo_output_open(tvbo_arena *arena, tvbo_output *output, tvbo_plan *const *plans,
+                             tvbo_error *err);
+
+/* Gives `status`, or else how closing went. */
+tvbo_status tvbo_output_close(tvbo_output *output, tvbo_status status, tvbo_error *err);

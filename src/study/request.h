@@ -1,0 +1,31 @@
+/* What the user asked for, and how it ended. */
+#pragma once
+
+#include "base/error.h"
+#include "base/range.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+typedef struct tvbo_outcome {
+    bool complete;
+    size_t failures; /* rows that the file records as failed */
+} tvbo_outcome;
+
+typedef struct tvbo_request {
+    size_t file_count;
+    char *const *files; /* the job; or the result files to show or merge */
+    const char *output; /* NULL for the job's own, else JOB.h5 */
+    size_t override_count;
+    const char **overrides;
+    bool overwrite, check;
+    tvbo_shard shard;
+    FILE *table, *messages;
+    FILE *progress; /* may be NULL */
+
+    /* A run stops at `deadline` by tvbo_clock, which may be infinite, or once the flag is set. */
+    double deadline;
+    const atomic_bool *interrupted;
+    /* Called on rank 0, and never returning, when the run has ended but some work will not stop. */
+    void (*abandon)(tvbo_status status, const tvbo_outcome *outcome, const tvbo_error *err);
+} tvbo_request;
