@@ -104,7 +104,7 @@ test:
 	@$(DRIVE) $(PYTHON) -m pytest $(ARGS)
 
 bench accuracy kills:
-	@scripts/packages install build python
+	@scripts/packages install build python bench
 	@$(PARALLEL) all
 	@$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
 

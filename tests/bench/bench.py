@@ -2,13 +2,13 @@
 
 import argparse
 import functools
-import os
 import subprocess
 import tempfile
 import time
 import timeit
 from pathlib import Path
 
+import h5py
 import numpy as np
 import peer
 from scipy import linalg
@@ -126,24 +126,48 @@ def eigenvalues(folder: Path) -> None:
         )
 
 
+def seconds_and_megabytes(
+    folder: Path, job: str, *options: str, ranks: int | None = None
+) -> tuple[float, float]:
+    """Of the whole run, and at the peak of its largest process."""
+    (folder / "job.cfg").write_text(job)
+    launched = command("job.cfg", "--quiet", "--overwrite", *options, ranks=ranks)
+    report = subprocess.run(
+        ["time", "-f", "%e %M", *launched], cwd=folder, capture_output=True, text=True, check=True
+    )
+    seconds, kibibytes = map(float, report.stderr.split()[-2:])
+    return seconds, kibibytes * 1024 / 1e6
+
+
 def scalapack(folder: Path) -> None:
     heading("Ranks", "Seconds", "Peak MB a rank")
     job = job_for("band-limited", 6000, 1) + "[space]\npoints = 16\n"
-    (folder / "job.cfg").write_text(job)
-    options = [
-        "--quiet",
-        "--overwrite",
-        "--set=study.measure=spectrum",
-        "--set=study.eigensolver=scalapack",
-    ]
+    options = ["--set=study.measure=spectrum", "--set=study.eigensolver=scalapack"]
     for ranks in (1, 2):
-        started = time.perf_counter()
-        with subprocess.Popen(
-            command("job.cfg", *options, ranks=ranks), cwd=folder, stdout=subprocess.DEVNULL
-        ) as run:
-            _, status, usage = os.wait4(run.pid, 0)
-        assert status == 0
-        row(ranks, f"{time.perf_counter() - started:.1f}", f"{usage.ru_maxrss * 1024 / 1e6:.0f}")
+        seconds, megabytes = seconds_and_megabytes(folder, job, *options, ranks=ranks)
+        row(ranks, f"{seconds:.1f}", f"{megabytes:.0f}")
+
+
+def overhead(folder: Path) -> None:
+    heading("Replications of n = 50", "Ranks", "Seconds", "Outside replications", "Peak MB a rank")
+    for replications, ranks in ((10_000, 2), (100_000, 2), (100_000, None)):
+        seconds, megabytes = seconds_and_megabytes(
+            folder, job_for("low-rank", 50, replications), ranks=ranks
+        )
+        with h5py.File(folder / "job.h5") as results:
+            share = 1 - results["cells/0000/seconds"][:].sum() / (seconds * (ranks or 1))
+        row(f"{replications:,}", ranks or 1, f"{seconds:.1f}", f"{share:.0%}", f"{megabytes:.0f}")
+
+    heading("Cells", "Seconds to the first replication", "Seconds in all")
+    scales = ", ".join(f"{1 + i / 100:g}" for i in range(2000))
+    (folder / "job.cfg").write_text(job_for("broadband", 200, 1))
+    started = time.perf_counter()
+    launched = command("job.cfg", "--overwrite", f"--set=time.lengthscale={scales}", ranks=2)
+    with subprocess.Popen(
+        launched, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as run:
+        (ready,) = (time.perf_counter() for line in run.stderr if line.startswith(b"starting"))
+    row("2,000", f"{ready - started:.1f}", f"{time.perf_counter() - started:.1f}")
 
 
 def main() -> None:
@@ -153,6 +177,7 @@ def main() -> None:
         "ranks": two_ranks,
         "eigenvalues": eigenvalues,
         "scalapack": scalapack,
+        "overhead": overhead,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)

@@ -96,16 +96,6 @@ def test_memory_decides_between_one_rank_a_group_and_refusal(tmp_path, monkeypat
     assert "K needs 0.00535 GB on one rank" in forced.stderr
 
 
-@pytest.mark.long
-def test_a_band_too_large_for_one_rank_goes_to_a_group(tmp_path, monkeypatch):
-    monkeypatch.setenv("SLURM_MEM_PER_NODE", "24")
-    keys = {**TRACED, "n": 1000, "measure": "spectrum"}
-    job = job_text(study=keys, space={"points": 9}, time={**RBF, "lengthscale": 1.6})
-    (alone,), (shared,) = (cells(study(tmp_path, job, ranks=ranks)) for ranks in (None, 9))
-    assert (methods(alone)[0], methods(shared)[0]) == ("band", "scalapack")
-    check_eigenvalues(shared)
-
-
 def test_a_matrix_that_cannot_fit_is_refused_with_the_nodes_that_would_do(tmp_path):
     (tmp_path / "job.cfg").write_text(
         job_text(

@@ -1,4 +1,5 @@
 #include "base/common.h"
+#include "study/placement.h"
 #include "study/progress.h"
 #include "study/schedule.h"
 #include "support/check.h"
@@ -76,11 +77,36 @@ UNIT_TEST(the_time_left_follows_the_measured_pace)
     assert_string_equal(tvbo_duration_of(7800).text, "2 h 10 min");
 }
 
+/* How K is solved, for two replications on ranks of 1 GB each; −1 if it is refused. */
+static int placed(tvbo_method method, size_t order, double bytes, size_t ranks)
+{
+    tvbo_job job;
+    assert_ok(tvbo_job_parse(
+        &arena, "[study]\nn = 9\nreplications = 2\nmeasure = spectrum\n[time]\nkernel = constant",
+        &job, &err));
+    tvbo_plan plan = {.routes[TVBO_K] = {.method = method, .order = order, .bytes = bytes}};
+    const tvbo_machine machine = {.ranks = ranks, .node_ranks = 1, .rank_bytes = 1e9};
+    if (tvbo_place_cells(&job, &machine, (tvbo_plan *[]){&plan}, &err) != TVBO_OK)
+        return -1;
+    return (int)plan.routes[TVBO_K].method;
+}
+
+UNIT_TEST(matrices_go_to_groups_when_too_large_or_when_ranks_would_idle)
+{
+    assert_int_equal(placed(TVBO_BY_LAPACK, 10000, 8e8, 15), TVBO_BY_LAPACK);
+    assert_int_equal(placed(TVBO_BY_LAPACK, 10000, 8e8, 16), TVBO_BY_SCALAPACK);
+    assert_int_equal(placed(TVBO_BY_LAPACK, 1000, 8e6, 64), TVBO_BY_LAPACK);
+    assert_int_equal(placed(TVBO_BY_BAND, 20000, 9e8, 64), TVBO_BY_BAND);
+    assert_int_equal(placed(TVBO_BY_BAND, 20000, 2e9, 4), TVBO_BY_SCALAPACK);
+    assert_int_equal(placed(TVBO_BY_BAND, 20000, 2e9, 3), -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recorded_steps_rise_and_hold_the_middle_and_the_end),
         cmocka_unit_test(tasks_cover_each_replication_once_with_the_costliest_cells_first),
-        cmocka_unit_test(the_time_left_follows_the_measured_pace)};
+        cmocka_unit_test(the_time_left_follows_the_measured_pace),
+        cmocka_unit_test(matrices_go_to_groups_when_too_large_or_when_ranks_would_idle)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
