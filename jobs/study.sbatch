@@ -14,6 +14,10 @@ program=${TVBO_MC:-./tvbo_mc}
 job=$1
 result=$2
 shift 2
+if [[ " $* " == *" --ov"* ]]; then
+    echo "--overwrite would discard the study at every requeue; remove the file instead." >&2
+    exit 2
+fi
 export OPENBLAS_NUM_THREADS=1
 
 # tvbo_mc stops shortly before this time. Slurm sets it from version 23.02.

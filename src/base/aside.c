@@ -6,10 +6,11 @@
 typedef struct aside {
     void (*work)(void *context);
     void *context;
+    tvbo_poll poll;
     atomic_bool done;
 } aside;
 
-static void *run(void *argument)
+static void *do_work(void *argument)
 {
     aside *a = argument;
     a->work(a->context);
@@ -17,15 +18,31 @@ static void *run(void *argument)
     return NULL;
 }
 
-void tvbo_run_aside(void (*work)(void *context), void *context, tvbo_poll poll)
+static void *keep_polling(void *argument)
 {
-    aside a = {.work = work, .context = context};
+    const aside *a = argument;
+    for (double pause = 0; !a->done; tvbo_idle(&pause))
+        a->poll.go_on(a->poll.context);
+    return NULL;
+}
+
+static void run_both(aside *a, void *(*here)(void *), void *(*there)(void *))
+{
     pthread_t thread;
-    if (!poll.go_on || pthread_create(&thread, NULL, run, &a) != 0) {
-        work(context);
+    if (!a->poll.go_on || pthread_create(&thread, NULL, there, a) != 0) {
+        do_work(a);
         return;
     }
-    for (double pause = 0; !a.done; tvbo_idle(&pause))
-        poll.go_on(poll.context);
+    here(a);
     pthread_join(thread, NULL);
+}
+
+void tvbo_run_aside(void (*work)(void *context), void *context, tvbo_poll poll)
+{
+    run_both(&(aside){.work = work, .context = context, .poll = poll}, keep_polling, do_work);
+}
+
+void tvbo_run_watched(void (*work)(void *context), void *context, tvbo_poll poll)
+{
+    run_both(&(aside){.work = work, .context = context, .poll = poll}, do_work, keep_polling);
 }

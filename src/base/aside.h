@@ -6,3 +6,6 @@
  * polling. It always waits for the work, so only the poll can end the process early. The poll must
  * not touch what the work does. */
 void tvbo_run_aside(void (*work)(void *context), void *context, tvbo_poll poll);
+
+/* The same with the threads swapped, for work that must stay on this one. */
+void tvbo_run_watched(void (*work)(void *context), void *context, tvbo_poll poll);

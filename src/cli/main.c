@@ -37,6 +37,7 @@ static tvbo_status lead(tvbo_action action, const tvbo_request *request, tvbo_ou
 {
     if (action == TVBO_RUN)
         return tvbo_study_lead(request, outcome, err);
+    tvbo_release_signals();
     if (action == TVBO_STATUS)
         return tvbo_show_status(request, outcome, err);
     if (action == TVBO_MERGE)

@@ -17,14 +17,24 @@ static void interrupt(int number)
     interrupted = true;
 }
 
-const atomic_bool *tvbo_catch_signals(void)
+static void handle_stops(void (*handler)(int))
 {
-    const struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
+}
+
+const atomic_bool *tvbo_catch_signals(void)
+{
+    handle_stops(interrupt);
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is reported like a full disk */
     return &interrupted;
+}
+
+void tvbo_release_signals(void)
+{
+    handle_stops(SIG_DFL);
 }
 
 tvbo_status tvbo_parse_duration(const char *text, double *seconds, tvbo_error *err)

@@ -8,6 +8,9 @@
 /* From now on SIGINT, SIGTERM and SIGUSR1 only set the flag, however often they come. */
 const atomic_bool *tvbo_catch_signals(void);
 
+/* They end the process again; for work that has nothing to save. */
+void tvbo_release_signals(void);
+
 /* As in 90s, 1.5h or 1d12h30m. */
 tvbo_status tvbo_parse_duration(const char *text, double *seconds, tvbo_error *err);
 

@@ -40,7 +40,7 @@ static tvbo_status perform(const tvbo_performer *performer, tvbo_arena *arena,
     return status;
 }
 
-static bool is_due(const tvbo_stopping *stopping, double now)
+bool tvbo_stop_is_due(const tvbo_stopping *stopping, double now)
 {
     return *stopping->interrupted || now >= stopping->deadline;
 }
@@ -102,7 +102,7 @@ static tvbo_status serve_ranks(farm *f)
 
 static tvbo_status attend(farm *f)
 {
-    note_stop(f, is_due(f->stopping, tvbo_clock()));
+    note_stop(f, tvbo_stop_is_due(f->stopping, tvbo_clock()));
     if (!f->in_group)
         TVBO_TRY(serve_ranks(f));
     f->last_look = tvbo_clock();
@@ -112,7 +112,7 @@ static tvbo_status attend(farm *f)
 static void abandon_if_overdue(const farm *f)
 {
     if (f->stopped > 0 && tvbo_clock() - f->stopped > SECONDS_TO_STOP)
-        f->stopping->abandon(f->stopping->context);
+        f->stopping->abandon(f->stopping->context, f->status == TVBO_OK ? NULL : f->err);
 }
 
 static bool attend_when_due(void *context)
@@ -120,16 +120,17 @@ static bool attend_when_due(void *context)
     farm *f = context;
     if (f->status == TVBO_OK && tvbo_clock() - f->last_look > SECONDS_BETWEEN_LOOKS) {
         f->status = attend(f);
-        abandon_if_overdue(f);
+        note_stop(f, f->status != TVBO_OK);
     }
-    return f->status == TVBO_OK && f->stopped == 0;
+    abandon_if_overdue(f);
+    return f->stopped == 0;
 }
 
 tvbo_status tvbo_farm_lead(const tvbo_leader *leader, const tvbo_performer *performer,
                            tvbo_error *err)
 {
     farm f = {.leader = leader, .stopping = &performer->stopping, .err = err};
-    note_stop(&f, is_due(f.stopping, tvbo_clock()));
+    note_stop(&f, tvbo_stop_is_due(f.stopping, tvbo_clock()));
     for (int rank = 1; rank < tvbo_world_size(); rank++)
         TVBO_TRY(hand_out(&f, rank));
     for (;;) {
@@ -164,7 +165,7 @@ static bool keep_watch(void *context)
     const double now = tvbo_clock();
     if (!w->stopped && now - w->last_look > SECONDS_BETWEEN_WORKER_LOOKS) {
         w->last_look = now;
-        w->stopped = is_due(w->stopping, now) || tvbo_world_alerted();
+        w->stopped = tvbo_stop_is_due(w->stopping, now) || tvbo_world_alerted();
     }
     return !w->stopped;
 }

@@ -27,10 +27,13 @@ typedef struct tvbo_message {
 typedef struct tvbo_stopping {
     double deadline; /* by tvbo_clock */
     const atomic_bool *interrupted;
-    /* On rank 0, when some task does not stop within a moment. It must not return. */
-    void (*abandon)(void *context);
+    /* On rank 0, when some task does not stop within a moment. `failure` is NULL unless the stop
+     * was for one. It must not return. */
+    void (*abandon)(void *context, const tvbo_error *failure);
     void *context;
 } tvbo_stopping;
+
+bool tvbo_stop_is_due(const tvbo_stopping *stopping, double now);
 
 typedef struct tvbo_performer {
     tvbo_stopping stopping;

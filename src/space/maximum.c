@@ -48,7 +48,8 @@ static tvbo_status add_level(candidates set, candidates subset, size_t m, tvbo_s
         tvbo_stream_normals(stream, batch * m, normals);
         add_half_ranges(set, m, batch, normals, 1, values, gains);
         add_half_ranges(subset, m, batch, normals, -1, values, gains);
-        for (size_t draw = 0; draw < batch; draw++, draws++) {
+        draws += (double)batch;
+        for (size_t draw = 0; draw < batch; draw++) {
             sum += gains[draw];
             squares += gains[draw] * gains[draw];
         }

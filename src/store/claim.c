@@ -81,12 +81,19 @@ tvbo_status tvbo_claim_take(const char *path, tvbo_claim *claim, tvbo_error *err
     return TVBO_OK;
 }
 
+static const char advice[] = "lower replications, record or trace";
+
+tvbo_status tvbo_check_file_size(double bytes, tvbo_error *err)
+{
+    if (bytes > MOST_BYTES)
+        return tvbo_refuse(err, "", "the result would take %.3g GB, and the limit is %.0f GB; %s",
+                           bytes / 1e9, MOST_BYTES / 1e9, advice);
+    return TVBO_OK;
+}
+
 tvbo_status tvbo_claim_check_room(const tvbo_claim *claim, double bytes, tvbo_error *err)
 {
-    static const char advice[] = "lower replications, record or trace";
-    if (bytes > MOST_BYTES)
-        return tvbo_refuse(err, "", "%s would take %.3g GB, and the limit is %.0f GB; %s",
-                           claim->path, bytes / 1e9, MOST_BYTES / 1e9, advice);
+    TVBO_TRY(tvbo_check_file_size(bytes, err));
     struct statvfs disk;
     if (fstatvfs(claim->draft_lock, &disk) != 0 || disk.f_blocks == 0) /* some report no size */
         return TVBO_OK;
@@ -107,6 +114,10 @@ tvbo_status tvbo_claim_copy(const tvbo_claim *claim, const char *source, tvbo_er
     const int from = open(source, O_RDONLY | O_CLOEXEC);
     if (from < 0)
         return tvbo_refuse(err, "", "cannot read %s: %s", source, strerror(errno));
+    if (flock(from, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        close(from);
+        return tvbo_refuse(err, "", "%s is still being written", source);
+    }
     ssize_t sent = 1;
     while (sent > 0)
         sent = sendfile(claim->draft_lock, from, NULL, 1 << 30);

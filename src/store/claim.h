@@ -19,11 +19,14 @@ typedef struct tvbo_claim {
  * Release the claim whatever this returns. */
 tvbo_status tvbo_claim_take(const char *path, tvbo_claim *claim, tvbo_error *err);
 
+/* Refuses a file past the limit. */
+tvbo_status tvbo_check_file_size(double bytes, tvbo_error *err);
+
 /* A file past the limit or larger than the disk is refused; a disk that is only full is a failure.
  */
 tvbo_status tvbo_claim_check_room(const tvbo_claim *claim, double bytes, tvbo_error *err);
 
-/* Makes the draft a copy of another file. */
+/* Makes the draft a copy of another file, which must not be live. */
 tvbo_status tvbo_claim_copy(const tvbo_claim *claim, const char *source, tvbo_error *err);
 
 /* The draft, which must be synced, takes the path. */

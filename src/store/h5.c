@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* HDF5's error handler is global, so what it records is too. */
+/* One handler serves every file, so what it records is global. */
 static char first_failure[512];
 static hid_t text_type = H5I_INVALID_HID;
 

@@ -1,7 +1,8 @@
 /* HDF5 in the few shapes that result files use; private to this folder.
  *
  * No call here returns a status. The library reports its first failure to a handler, later calls on
- * what failed do nothing, and tvbo_h5_check collects the outcome. */
+ * what failed do nothing, and tvbo_h5_check collects the outcome. The handler belongs to one
+ * thread, so no other may call these. */
 #pragma once
 
 #include "base/range.h"

@@ -24,6 +24,9 @@ typedef struct tvbo_contents {
     const char *mpi_version;
 } tvbo_contents;
 
+/* A little more than the size of the file. */
+double tvbo_structure_bytes(const tvbo_contents *contents);
+
 /* These three borrow their path, and set *store whatever they return; close it. */
 
 /* Refuses what is not a result file. It takes no lock, so it can read a live one. */

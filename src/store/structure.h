@@ -22,9 +22,6 @@ tvbo_cell_path tvbo_path_of_cell(size_t cell);
 /* Fills an empty file. Failures of HDF5 are left to tvbo_h5_check. */
 tvbo_status tvbo_structure_create(hid_t file, const tvbo_contents *contents, tvbo_error *err);
 
-/* A little more than the size of the file. */
-double tvbo_structure_bytes(const tvbo_contents *contents);
-
 /* Creates /summary, or rewrites its numbers. */
 tvbo_status tvbo_summary_write(hid_t file, size_t cells, const tvbo_summary_row *rows, bool create,
                                tvbo_error *err);

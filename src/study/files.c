@@ -81,8 +81,12 @@ static tvbo_status merge(merging *m, tvbo_outcome *outcome, tvbo_error *err)
     if (m->output.claim.exists && !request->overwrite)
         return tvbo_refuse(
             err, "", "%s exists; name a new file first, or discard it with --overwrite", path);
-    if (m->output.claim.exists) /* only a result file is replaced */
+    if (m->output.claim.exists) { /* only a whole result is replaced */
         TVBO_TRY(tvbo_store_open(m->arena, path, false, &m->output.old, err));
+        TVBO_TRY(tvbo_store_read_header(m->output.old, m->arena, &m->output.header, err));
+        if (m->output.header.shard.of > 1)
+            return tvbo_refuse(err, "", "%s is a shard; name the new file first", path);
+    }
     for (size_t i = 1; i < request->file_count; i++)
         TVBO_TRY(take_in(m, request->files[i], err));
 

@@ -93,8 +93,9 @@ tvbo_status tvbo_output_open(tvbo_arena *arena, tvbo_output *output, tvbo_plan *
     const char *before = output->old ? output->header.builds : "";
     const char *builds = tvbo_join_builds(arena, before, tvbo_this_build());
     TVBO_TRY(tvbo_arena_check(arena, err));
-    /* Even a longer attribute changes the file's structure, which is safe only in a draft. */
-    if (!output->same_job || strcmp(builds, before) != 0)
+    /* Even a longer attribute changes the file's structure, which is safe only in a draft. A
+     * complete file gets here to retry failures, and must lose that mark. */
+    if (!output->same_job || output->header.complete || strcmp(builds, before) != 0)
         return rebuild(arena, output, plans, builds, err);
     tvbo_claim_drop_draft(&output->claim);
     TVBO_TRY(tvbo_store_close(output->old, err));

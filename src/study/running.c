@@ -137,22 +137,34 @@ static tvbo_status run_phase(coordinator *c, tvbo_worker *worker, tvbo_message *
 typedef struct gathering {
     tvbo_arena *arena;
     tvbo_schedule *schedule;
+    tvbo_store *store;
     tvbo_lot lot;
 } gathering;
 
+/* Running out of memory says nothing about a draw, so such rows are tried again, on the same seed.
+ * A lower code is left by a kill during that. */
 static tvbo_status gather(void *context, tvbo_range rows, tvbo_row_status status, tvbo_error *err)
 {
     gathering *g = context;
     g->lot.rows = rows;
-    return status == TVBO_ROW_PENDING ? tvbo_schedule_add(g->arena, g->schedule, g->lot, err)
-                                      : TVBO_OK;
+    if (status == TVBO_ROW_PENDING)
+        return tvbo_schedule_add(g->arena, g->schedule, g->lot, err);
+    while (status == TVBO_ROW_FAILED && rows.count > 0) {
+        int8_t failure = 0;
+        g->lot.rows = tvbo_range_take(&rows, 1);
+        TVBO_TRY(tvbo_store_read(g->store, g->lot.cell, tvbo_scopes[g->lot.scope].failure,
+                                 g->lot.rows, &failure, err));
+        if (failure <= TVBO_OUT_OF_MEMORY)
+            TVBO_TRY(tvbo_schedule_add(g->arena, g->schedule, g->lot, err));
+    }
+    return TVBO_OK;
 }
 
 static tvbo_status schedule_pending(tvbo_arena *arena, coordinator *c, tvbo_scope scope,
                                     tvbo_shard shard, tvbo_error *err)
 {
     for (size_t cell = 0; cell < c->job->cell_count; cell++) {
-        gathering g = {arena, &c->schedule,
+        gathering g = {arena, &c->schedule, c->store,
                        tvbo_lot_of(c->job, cell, c->plans->plans[cell], scope)};
         if (g.lot.seconds > 0)
             TVBO_TRY(tvbo_store_each_run(c->store, cell, scope, shard, gather, &g, err));

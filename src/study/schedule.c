@@ -109,9 +109,13 @@ tvbo_message tvbo_schedule_next(tvbo_schedule *schedule)
 bool tvbo_schedule_round(tvbo_schedule *schedule, tvbo_message *tasks)
 {
     size_t groups = 0, spare = schedule->ranks;
-    while (schedule->position < schedule->count &&
-           schedule->lots[schedule->position].ranks <= spare) {
-        spare -= schedule->lots[schedule->position].ranks;
+    while (schedule->position < schedule->count) {
+        const tvbo_lot *lot = &schedule->lots[schedule->position];
+        /* Results wait unsaved until rank 0's group ends, so a round's tasks are all of one size.
+         */
+        if (lot->ranks > spare || (groups > 0 && lot->seconds != tasks[0].planned_seconds))
+            break;
+        spare -= lot->ranks;
         tasks[groups++] = take(schedule, 1);
     }
     /* From the last group back, so that no task is overwritten before it is copied. */

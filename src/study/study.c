@@ -1,5 +1,6 @@
 #include "study/study.h"
 
+#include "base/aside.h"
 #include "study/check.h"
 #include "study/output.h"
 #include "study/placement.h"
@@ -23,6 +24,13 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+static void say_how_to_continue(const tvbo_request *request, bool file_is_ours)
+{
+    fprintf(request->messages,
+            "tvbo_mc: stopped early; to continue, run the same command again%s\n",
+            request->overwrite && file_is_ours ? " without --overwrite" : "");
+}
+
 /* Saves and summarises what there is, after a run that ended or was stopped. */
 static tvbo_status conclude(study *s, tvbo_error *err)
 {
@@ -33,21 +41,19 @@ static tvbo_status conclude(study *s, tvbo_error *err)
         TVBO_TRY(tvbo_summarise(store, true, request->table, &s->outcome, err));
     }
     if (!s->outcome.complete)
-        fprintf(request->messages,
-                "tvbo_mc: stopped early; to continue, run the same command again%s\n",
-                request->overwrite && store ? " without --overwrite" : "");
+        say_how_to_continue(request, store != NULL);
     else if (request->progress)
         fprintf(request->progress, "wrote %s in %s\n", s->output.path,
                 tvbo_duration_of(tvbo_clock() - s->started).text);
     return TVBO_OK;
 }
 
-static void abandon(void *context)
+static void abandon(void *context, const tvbo_error *failure)
 {
     study *s = context;
-    tvbo_error err = {0};
-    const tvbo_status status = tvbo_output_close(&s->output, conclude(s, &err), &err);
-    s->request->abandon(status, &s->outcome, &err);
+    tvbo_error err = failure ? *failure : (tvbo_error){0};
+    const tvbo_status status = failure ? failure->status : conclude(s, &err);
+    s->request->abandon(tvbo_output_close(&s->output, status, &err), &s->outcome, &err);
 }
 
 static tvbo_stopping stopping_of(const tvbo_request *request, study *s)
@@ -58,6 +64,31 @@ static tvbo_stopping stopping_of(const tvbo_request *request, study *s)
                            .context = s};
 }
 
+typedef struct opening {
+    study *s;
+    tvbo_plan *const *plans;
+    tvbo_status status;
+    tvbo_error *err;
+} opening;
+
+static void open_output(void *context)
+{
+    opening *o = context;
+    o->status = tvbo_output_open(o->s->arena, &o->s->output, o->plans, o->err);
+}
+
+/* A large file takes long to create, and until it is in place there is nothing to save. */
+static bool leave_if_due(void *context)
+{
+    const study *s = context;
+    if (tvbo_stop_is_due(&s->worker.stopping, tvbo_clock())) {
+        remove(s->output.claim.draft);
+        say_how_to_continue(s->request, false);
+        s->request->abandon(TVBO_OK, &s->outcome, NULL);
+    }
+    return true;
+}
+
 static tvbo_status conduct(study *s, tvbo_error *err)
 {
     const tvbo_request *request = s->request;
@@ -65,7 +96,10 @@ static tvbo_status conduct(study *s, tvbo_error *err)
     const tvbo_machine machine = tvbo_machine_survey();
     if (!request->check)
         TVBO_TRY(tvbo_output_claim(s->arena, request, job, &s->output, err));
-    if (s->output.same_job && s->output.header.complete) {
+    tvbo_outcome before = {0};
+    if (s->output.same_job && s->output.header.complete)
+        TVBO_TRY(tvbo_outcome_in(s->output.old, job->cell_count, request->shard, &before, err));
+    if (before.complete && before.failures == 0) {
         if (request->progress)
             fprintf(request->progress, "%s is complete already\n", s->output.path);
         return tvbo_summarise(s->output.old, false, request->table, &s->outcome, err);
@@ -80,7 +114,9 @@ static tvbo_status conduct(study *s, tvbo_error *err)
         return tvbo_print_check(request, job, plans.plans, err);
     }
 
-    TVBO_TRY(tvbo_output_open(s->arena, &s->output, plans.plans, err));
+    opening o = {.s = s, .plans = plans.plans, .err = err};
+    tvbo_run_watched(open_output, &o, (tvbo_poll){leave_if_due, s});
+    TVBO_TRY(o.status);
     if (request->progress)
         fprintf(request->progress, "%s %s: %zu cell%s of %zu replication%s, on %zu rank%s\n",
                 s->output.old ? "continuing" : "starting", s->output.path, job->cell_count,

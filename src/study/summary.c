@@ -100,6 +100,8 @@ static tvbo_status measure(reading *r, tvbo_summary_row *row, tvbo_error *err)
     return TVBO_OK;
 }
 
+typedef size_t census[TVBO_SCOPES][TVBO_ROW_STATUSES];
+
 static tvbo_status tally(void *counts, tvbo_range run, tvbo_row_status status, tvbo_error *err)
 {
     (void)err;
@@ -107,8 +109,7 @@ static tvbo_status tally(void *counts, tvbo_range run, tvbo_row_status status, t
     return TVBO_OK;
 }
 
-static void print_progress(FILE *out, tvbo_shard shard, size_t counts[][TVBO_ROW_STATUSES],
-                           bool complete)
+static void print_progress(FILE *out, tvbo_shard shard, census counts, bool complete)
 {
     if (shard.of > 1)
         fprintf(out, "shard %zu/%zu%s", shard.index, shard.of,
@@ -124,29 +125,52 @@ static void print_progress(FILE *out, tvbo_shard shard, size_t counts[][TVBO_ROW
         fputc('\n', out);
 }
 
+static tvbo_status count_cell(tvbo_store *store, size_t cell, tvbo_shard shard, census counts,
+                              tvbo_error *err)
+{
+    for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
+        TVBO_TRY(tvbo_store_each_run(store, cell, scope, shard, tally, counts[scope], err));
+    return TVBO_OK;
+}
+
+static tvbo_outcome outcome_of(census counts)
+{
+    tvbo_outcome outcome = {.complete = true};
+    for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
+        outcome.complete &= counts[scope][TVBO_ROW_PENDING] == 0;
+        outcome.failures += counts[scope][TVBO_ROW_FAILED];
+    }
+    return outcome;
+}
+
+tvbo_status tvbo_outcome_in(tvbo_store *store, size_t cells, tvbo_shard shard,
+                            tvbo_outcome *outcome, tvbo_error *err)
+{
+    census counts = {{0}};
+    for (size_t cell = 0; cell < cells; cell++)
+        TVBO_TRY(count_cell(store, cell, shard, counts, err));
+    *outcome = outcome_of(counts);
+    return TVBO_OK;
+}
+
 tvbo_status tvbo_summarise(tvbo_store *store, bool save, FILE *out, tvbo_outcome *outcome,
                            tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(arena);
     tvbo_header header;
-    size_t cells = 0, counts[TVBO_SCOPES][TVBO_ROW_STATUSES] = {{0}};
+    size_t cells = 0;
+    census counts = {{0}};
     tvbo_summary_row *rows = NULL;
     TVBO_TRY(tvbo_store_read_header(store, &arena, &header, err));
     TVBO_TRY(tvbo_store_read_summary(store, &arena, &cells, &rows, err));
     for (size_t cell = 0; cell < cells; cell++) {
         const size_t failed_before = counts[TVBO_REPLICATION][TVBO_ROW_FAILED];
-        for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
-            TVBO_TRY(
-                tvbo_store_each_run(store, cell, scope, header.shard, tally, counts[scope], err));
+        TVBO_TRY(count_cell(store, cell, header.shard, counts, err));
         rows[cell].failed = (int64_t)(counts[TVBO_REPLICATION][TVBO_ROW_FAILED] - failed_before);
         TVBO_TRY(measure(&(reading){.store = store, .shard = header.shard, .cell = cell},
                          &rows[cell], err));
     }
-    *outcome = (tvbo_outcome){.complete = true};
-    for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
-        outcome->complete &= counts[scope][TVBO_ROW_PENDING] == 0;
-        outcome->failures += counts[scope][TVBO_ROW_FAILED];
-    }
+    *outcome = outcome_of(counts);
     if (save)
         TVBO_TRY(tvbo_store_write_summary(store, cells, rows, outcome->complete, err));
     tvbo_summary_print(out, cells, rows);

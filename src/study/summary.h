@@ -8,6 +8,10 @@
 tvbo_status tvbo_summary_label(tvbo_arena *arena, const tvbo_job *job, size_t cell,
                                const tvbo_plan *plan, tvbo_summary_row *row, tvbo_error *err);
 
+/* From the flags alone. */
+tvbo_status tvbo_outcome_in(tvbo_store *store, size_t cells, tvbo_shard shard,
+                            tvbo_outcome *outcome, tvbo_error *err);
+
 /* Computes the summary from the replications that are done, in order of their index. Saves it if
  * asked to, and prints it, with a last line if the file is incomplete or a shard. */
 tvbo_status tvbo_summarise(tvbo_store *store, bool save, FILE *out, tvbo_outcome *outcome,

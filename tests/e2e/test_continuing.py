@@ -95,6 +95,19 @@ def test_a_change_is_refused_and_the_file_left_alone(tmp_path, whole, option, me
     assert not list(tmp_path.glob("*draft"))
 
 
+def test_only_failures_for_lack_of_memory_are_tried_again(tmp_path, whole):
+    shutil.copy(whole.filename, tmp_path / "job.h5")
+    with h5py.File(tmp_path / "job.h5", "r+") as results:
+        cell = results["cells/0001"]
+        cell["status"][2:4], cell["failure"][2:4], cell["information"][2:4] = 2, [1, 3], np.nan
+        cell["setup_status"][()], cell["setup_failure"][()], cell["regret_floor"][:] = 2, 1, np.nan
+    assert "1 failed" in run(tmp_path, "job.cfg", status=1).stderr
+    cell, expected = h5py.File(tmp_path / "job.h5")["cells/0001"], whole["cells/0001"]
+    assert list(cell["status"][2:4]) == [1, 2]
+    assert_array_equal(cell["information"][2], expected["information"][2])
+    assert_array_equal(cell["regret_floor"], expected["regret_floor"])
+
+
 def test_shards_merge_into_the_unbroken_study(tmp_path, whole):
     for index, ranks in enumerate((None, 2, None)):
         assert (
@@ -133,6 +146,10 @@ def test_merging_refuses_what_does_not_belong(tmp_path, options, message):
     run(tmp_path, "job.cfg", *options, "-o", "b.h5")
     assert message in run(tmp_path, "--merge", "all.h5", "a.h5", "b.h5", status=2).stderr
     assert "a.h5 exists" in run(tmp_path, "--merge", "a.h5", "b.h5", status=2).stderr
+    assert (
+        "a.h5 is a shard"
+        in run(tmp_path, "--merge", "a.h5", "b.h5", "--overwrite", status=2).stderr
+    )
     assert {path.name for path in tmp_path.iterdir()} == {"job.cfg", "a.h5", "b.h5"}
 
 

@@ -64,7 +64,7 @@ def test_an_array_and_its_merge(tmp_path):
         tmp_path, job_text(study={"n": 200, "delta": 0.1, "replications": 10}, time=SINC2)
     )
     array = submit(
-        tmp_path, "--array=0-2", "jobs/array.sbatch", tmp_path / "job.cfg", tmp_path / "joined"
+        tmp_path, "--array=0-2", "jobs/array.sbatch", tmp_path / "job.cfg", tmp_path / "joined", 3
     )
     submit(tmp_path, f"--dependency=afterany:{array}", "jobs/merge.sbatch", tmp_path / "joined")
     assert "missing" not in log_when_done(tmp_path)
