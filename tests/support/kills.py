@@ -67,8 +67,8 @@ def kill_once(
 
 
 def survive_kills(folder: Path, kills: int, seed: int) -> int:
-    """Gives the number of studies that were finished. Every other one starts as a small file, so that
-    some kills fall while the file is being extended."""
+    """Gives the number of studies that were finished. Every other one starts as a small file,
+    so that some kills fall while the file is being extended."""
     rng, path = np.random.default_rng(seed), folder / "job.h5"
     whole, studies = study(folder, JOB, ranks=2), 0
     while kills > 0:
