@@ -7,6 +7,8 @@
 #include "study/files.h"
 #include "study/study.h"
 
+#include <malloc.h>
+
 enum { EXIT_COMPLETE = 0, EXIT_FAILED = 1, EXIT_BAD_REQUEST = 2, EXIT_INCOMPLETE = 3 };
 
 /* Says how it went, and gives the exit status. */
@@ -67,10 +69,19 @@ static int run(int argc, char **argv, double started, const atomic_bool *interru
     return report(status, &outcome, &err);
 }
 
+/* Otherwise a small replication's workspace goes back to the system, and the next one faults it in.
+ */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 int main(int argc, char **argv)
 {
     const double started = tvbo_clock();
     const atomic_bool *interrupted = tvbo_catch_signals();
+    keep_freed_memory();
     tvbo_numerics_start();
     tvbo_world_start(&argc, &argv);
     const int status = run(argc, argv, started, interrupted);

@@ -155,7 +155,9 @@ def overhead(folder: Path) -> None:
             folder, job_for("low-rank", 50, replications), ranks=ranks
         )
         with h5py.File(folder / "job.h5") as results:
-            share = 1 - results["cells/0000/seconds"][:].sum() / (seconds * (ranks or 1))
+            # Rank 0 coordinates from inside its replications; the median leaves that time out.
+            computing = replications * np.median(results["cells/0000/seconds"])
+        share = 1 - computing / (seconds * (ranks or 1))
         row(f"{replications:,}", ranks or 1, f"{seconds:.1f}", f"{share:.0%}", f"{megabytes:.0f}")
 
     heading("Cells", "Seconds to the first replication", "Seconds in all")
