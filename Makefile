@@ -37,7 +37,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CP
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
 LIBRARY_OBJECTS := $(call objects,base numerics space time engine objective spectra policy replication)
-PROGRAM_OBJECTS := $(call objects,job store parallel study)
+PROGRAM_OBJECTS := $(call objects,readers job store parallel study)
 MAIN_OBJECTS := $(call objects,cli)
 LIBRARY := $(BUILD)/libtvbo.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))

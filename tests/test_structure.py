@@ -13,6 +13,7 @@ LAYERS = [
     ["engine", "objective", "spectra"],
     ["policy"],
     ["replication"],
+    ["readers"],
     ["job"],
     ["store", "parallel"],
     ["study"],

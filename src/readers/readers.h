@@ -1,0 +1,44 @@
+/* Graphs, meshes and lists of points, from the bytes of their files. A refusal names the file, the
+ * line and the cause. Results are built in the arena and keep no pointer into the bytes. */
+#pragma once
+
+#include "base/arena.h"
+#include "space/input.h"
+
+enum { TVBO_MOST_INPUT_BYTES = 1 << 29 };
+
+typedef struct tvbo_file {
+    const char *name;  /* for messages; results may borrow it */
+    const char *bytes; /* followed by a zero byte */
+    size_t size;
+} tvbo_file;
+
+/* What was dropped, merged or left unused, as one line for the user; empty if nothing was. */
+typedef struct tvbo_remarks {
+    char text[512];
+} tvbo_remarks;
+
+/* An edge list, CSV or Matrix Market file. `weight_column` is a name from the header, a number
+ * from 1, `none`, or NULL if the user gave none. */
+tvbo_status tvbo_read_graph(tvbo_arena *arena, tvbo_file file, const char *weight_column,
+                            tvbo_graph *graph, tvbo_remarks *remarks, tvbo_error *err);
+
+/* Where the vertices of a mesh file went. */
+typedef struct tvbo_numbering {
+    size_t first, count;      /* the file's vertices are numbered from 0 or from 1 */
+    const int32_t *vertex_of; /* in the mesh, or −1 if it was dropped */
+} tvbo_numbering;
+
+/* An OBJ, OFF or PLY file. */
+tvbo_status tvbo_read_mesh(tvbo_arena *arena, tvbo_file file, tvbo_mesh *mesh,
+                           tvbo_numbering *numbering, tvbo_remarks *remarks, tvbo_error *err);
+
+/* Rows of numbers, all of one length. */
+tvbo_status tvbo_read_table(tvbo_arena *arena, tvbo_file file, tvbo_table *table, tvbo_error *err);
+
+/* A vertex on each row, by its label in a graph or its number in a mesh file. */
+tvbo_status tvbo_read_graph_selection(tvbo_arena *arena, tvbo_file file, const tvbo_graph *graph,
+                                      tvbo_selection *selection, tvbo_error *err);
+tvbo_status tvbo_read_mesh_selection(tvbo_arena *arena, tvbo_file file,
+                                     const tvbo_numbering *numbering, tvbo_selection *selection,
+                                     tvbo_error *err);

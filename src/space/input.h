@@ -1,0 +1,40 @@
+/* What a user's files give to a domain, once they have been read. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TVBO_MOST_POINTS = 2000000, TVBO_MOST_COORDINATES = 1 << 26 };
+
+/* Candidates by their coordinates. */
+typedef struct tvbo_table {
+    const char *source; /* the file's name, for messages */
+    size_t rows, columns;
+    const double *values; /* rows × columns, all finite */
+    const size_t *lines;  /* of each row, from 1 */
+} tvbo_table;
+
+typedef struct tvbo_edge {
+    int32_t from, to;
+    double weight;
+} tvbo_edge;
+
+typedef struct tvbo_graph {
+    size_t vertices, edge_count;
+    const char *const *labels; /* the user's name for each vertex */
+    const tvbo_edge *edges;    /* sorted; each pair once, with from < to and a weight above 0 */
+} tvbo_graph;
+
+/* No triangle is degenerate or repeated, and every vertex is in one. */
+typedef struct tvbo_mesh {
+    size_t vertices, triangle_count;
+    const char *const *labels; /* each vertex's first number in the user's file */
+    const double *positions;   /* vertices × 3 */
+    const int32_t *triangles;  /* triangle_count × 3 */
+} tvbo_mesh;
+
+/* Candidates among the vertices of a graph or mesh; none is repeated. */
+typedef struct tvbo_selection {
+    size_t count;
+    const int32_t *vertices;
+} tvbo_selection;
