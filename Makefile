@@ -19,7 +19,7 @@ PKG_CONFIG ?= pkg-config
 export SCALAPACK_GIVEN := $(SCALAPACK_LIBS)
 SCALAPACK_LIBS ?= $(shell $(PKG_CONFIG) --libs scalapack-openmpi)
 PYTHON ?= /usr/bin/python3
-export CC PKG_CONFIG PKG_CONFIG_PATH PYTHON
+export CC CPPFLAGS PKG_CONFIG PKG_CONFIG_PATH PYTHON
 
 # Hot loops choose their instructions at run time, so there is no -march here. Without contraction
 # they round alike on every processor.
@@ -30,13 +30,23 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -
 
 # OpenBLAS comes before GSL, whose own cblas is ten times slower.
 NUMERICS := lapacke openblas gsl
+
+# Large graphs and meshes need ARPACK and CHOLMOD, which has no pkg-config file. SPARSE=no omits them.
+SPARSE ?= $(shell scripts/packages check sparse 2>/dev/null && echo yes || echo no)
+SPARSE := $(SPARSE)
+ifeq ($(SPARSE),yes)
+NUMERICS += arpack
+CHOLMOD_LIBS ?= -lcholmod
+endif
+UNUSED_SOURCES := src/numerics/$(if $(filter yes,$(SPARSE)),sparse_absent,sparse).c
+
 headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(1))))
-libraries = $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) -lm
+libraries = $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) -lm
 PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c) $(SCALAPACK_LIBS) -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CPPFLAGS) $(CFLAGS)
 
-objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
-LIBRARY_OBJECTS := $(call objects,base numerics space time engine objective spectra policy replication)
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNUSED_SOURCES),$(sort $(wildcard $(1:%=src/%/*.c)))))
+LIBRARY_OBJECTS := $(call objects,base numerics geometry space time engine objective spectra policy replication)
 PROGRAM_OBJECTS := $(call objects,readers job store parallel study)
 MAIN_OBJECTS := $(call objects,cli)
 LIBRARY := $(BUILD)/libtvbo.a
@@ -91,7 +101,7 @@ packages:
 	@scripts/packages check build
 
 run:
-	@scripts/packages install build
+	@scripts/packages install build sparse
 	@$(PARALLEL) all
 	@echo mpirun $(PROGRAM) $(ARGS) jobs/table1.cfg
 	@$(LOCAL_MPI) mpirun $(abspath $(PROGRAM)) $(ARGS) jobs/table1.cfg
@@ -99,17 +109,17 @@ run:
 test-programs: $(PROGRAM) $(UNIT_TESTS) $(FAULTS)
 
 test:
-	@scripts/packages install build test python
+	@scripts/packages install build sparse test python
 	@$(PARALLEL) test-programs
 	@$(DRIVE) $(PYTHON) -m pytest $(ARGS)
 
 bench accuracy kills:
-	@scripts/packages install build python bench
+	@scripts/packages install build sparse python bench
 	@$(PARALLEL) all
 	@$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
 
 slurm:
-	@scripts/packages install build test python slurm
+	@scripts/packages install build sparse test python slurm
 	@$(PARALLEL) all
 	@$(DRIVE) tests/slurm/run
 
@@ -117,7 +127,7 @@ $(BUILD)/fuzz_job: tests/fuzz/job.c $(call objects,job) $(LIBRARY)
 	@$(COMPILE) -fsanitize=fuzzer $^ $(call libraries,$(NUMERICS)) -o $@
 
 fuzz:
-	@scripts/packages install build fuzz
+	@scripts/packages install build sparse fuzz
 	@$(PARALLEL) build/fuzz/fuzz_job BUILD=build/fuzz CC=clang \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@mkdir -p build/fuzz/corpus
@@ -130,7 +140,7 @@ sanitize:
 		ARGS='-m "not long" $(ARGS)'
 
 build/lint/installed: scripts/lint-requirements.txt
-	@scripts/packages install build test python lint
+	@scripts/packages install build sparse test python lint
 	$(PYTHON) -m venv --system-site-packages $(@D)
 	$(@D)/bin/pip install --quiet -r $<
 	@touch $@

@@ -9,6 +9,7 @@ from support.runner import PROGRAM, ROOT
 LAYERS = [
     ["base"],
     ["numerics"],
+    ["geometry"],
     ["space", "time"],
     ["engine", "objective", "spectra"],
     ["policy"],

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 1 << 21 };
+enum { HUGE_PAGE = 1 << 21 };
 
 typedef struct tvbo_allocation {
     struct tvbo_allocation *older;
-    alignas(ALIGNMENT) unsigned char data[];
+    alignas(TVBO_ALIGNMENT) unsigned char data[];
 } tvbo_allocation;
 
 void *tvbo_arena_allocate(tvbo_arena *arena, size_t count, size_t size)
@@ -21,7 +21,7 @@ void *tvbo_arena_allocate(tvbo_arena *arena, size_t count, size_t size)
     const bool huge = wanted >= 2 * HUGE_PAGE;
     void *memory = NULL;
     if (wanted > (double)(SIZE_MAX / 2) ||
-        posix_memalign(&memory, huge ? HUGE_PAGE : ALIGNMENT,
+        posix_memalign(&memory, huge ? HUGE_PAGE : TVBO_ALIGNMENT,
                        sizeof(tvbo_allocation) + count * size) != 0) {
         arena->denied_bytes = wanted + sizeof(tvbo_allocation);
         return NULL;

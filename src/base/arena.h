@@ -6,6 +6,8 @@
 
 #include <stddef.h>
 
+enum { TVBO_ALIGNMENT = 64 };
+
 typedef struct tvbo_arena {
     struct tvbo_allocation *newest;
     double denied_bytes; /* of the first request that failed, else 0 */
@@ -16,7 +18,7 @@ typedef struct tvbo_arena {
 
 #define TVBO_NEW(arena, type, count) ((type *)tvbo_arena_allocate(arena, count, sizeof(type)))
 
-/* Zeroed memory, or NULL. Always aligned to 64 bytes, since BLAS kernels may round differently at
+/* Zeroed memory, or NULL. Always aligned alike, since BLAS kernels may round differently at
  * different alignments. Make several requests, then call tvbo_arena_check once. */
 void *tvbo_arena_allocate(tvbo_arena *arena, size_t count, size_t size);
 

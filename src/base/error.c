@@ -25,3 +25,9 @@ tvbo_status tvbo_add_context(tvbo_error *err, const char *format, ...)
     tvbo_append(err->message, sizeof err->message, ": %s", cause.message);
     return err->status;
 }
+
+tvbo_status tvbo_blame_key(tvbo_error *err, const char *key)
+{
+    snprintf(err->key, sizeof err->key, "%s", key);
+    return err->status;
+}

@@ -41,3 +41,6 @@ void tvbo_error_set(tvbo_error *err, tvbo_status status, const char *key, const 
 
 /* Puts "context: " before the message, and returns the status. */
 TVBO_PRINTF(2) tvbo_status tvbo_add_context(tvbo_error *err, const char *format, ...);
+
+/* Sets the key to blame, and returns the status. */
+tvbo_status tvbo_blame_key(tvbo_error *err, const char *key);

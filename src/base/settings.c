@@ -37,3 +37,9 @@ const tvbo_option *tvbo_settings_option(const tvbo_settings *settings, const tvb
 {
     return required(settings, key)->option;
 }
+
+const void *tvbo_settings_data(const tvbo_settings *settings, const tvbo_key *key)
+{
+    const tvbo_value *value = tvbo_settings_find(settings, key);
+    return value ? value->data : NULL;
+}

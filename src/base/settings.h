@@ -24,7 +24,9 @@ typedef enum tvbo_key_type {
     TVBO_KEY_NUMBER,
     TVBO_KEY_INTEGER,
     TVBO_KEY_SEED, /* any 64-bit unsigned integer */
-    TVBO_KEY_PATH
+    TVBO_KEY_TEXT,
+    TVBO_KEY_INPUT, /* the path of a file whose contents are the value */
+    TVBO_KEY_PATH   /* one that the job reader itself deals with */
 } tvbo_key_type;
 
 struct tvbo_key {
@@ -52,7 +54,9 @@ typedef struct tvbo_value {
     const tvbo_key *key;
     const tvbo_option *option; /* if a word was given */
     double number;
-    uint64_t seed;
+    uint64_t seed; /* or the hash of an input */
+    const char *text;
+    const void *data; /* of an input, once it has been read */
     const double *list;
     size_t count;   /* of the list */
     unsigned words; /* for a list of words: bit i is set if option i is in it */
@@ -76,3 +80,6 @@ const tvbo_value *tvbo_settings_find(const tvbo_settings *settings, const tvbo_k
 double tvbo_settings_number(const tvbo_settings *settings, const tvbo_key *key);
 size_t tvbo_settings_size(const tvbo_settings *settings, const tvbo_key *key);
 const tvbo_option *tvbo_settings_option(const tvbo_settings *settings, const tvbo_key *key);
+
+/* NULL if the key has no value. */
+const void *tvbo_settings_data(const tvbo_settings *settings, const tvbo_key *key);

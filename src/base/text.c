@@ -29,3 +29,23 @@ bool tvbo_is_utf8(const char *text)
     iconv_close(converter);
     return left == 0;
 }
+
+char *tvbo_format(tvbo_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = TVBO_NEW(arena, char, size);
+    va_start(arguments, format);
+    vsnprintf(text, text ? size : 0, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+uint64_t tvbo_hash(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}

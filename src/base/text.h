@@ -1,10 +1,17 @@
 #pragma once
 
-#include "base/error.h"
+#include "base/arena.h"
 
-#include <stddef.h>
+#include <stdint.h>
 
 /* Adds to the string in a buffer of `size` bytes, dropping what does not fit. */
 TVBO_PRINTF(3) void tvbo_append(char *buffer, size_t size, const char *format, ...);
 
 bool tvbo_is_utf8(const char *text);
+
+/* NULL without memory. */
+TVBO_PRINTF(2) char *tvbo_format(tvbo_arena *arena, const char *format, ...);
+
+/* FNV-1a: carries a hash on over more bytes. */
+#define TVBO_HASH_START UINT64_C(0xCBF29CE484222325)
+uint64_t tvbo_hash(uint64_t hash, const void *bytes, size_t count);

@@ -1,5 +1,6 @@
 #include "job/compare.h"
 
+#include "base/text.h"
 #include "job/values.h"
 
 #include <ctype.h>
@@ -17,6 +18,8 @@ static bool same_value(const tvbo_value *a, const tvbo_value *b)
     if (!a || !b || a->option != b->option || a->number != b->number || a->seed != b->seed ||
         a->words != b->words)
         return false;
+    if (a->key->type == TVBO_KEY_TEXT)
+        return strcasecmp(a->text, b->text) == 0;
     return a->words ||
            (a->count == b->count &&
             (a->count == 0 || memcmp(a->list, b->list, a->count * sizeof *a->list) == 0));
@@ -59,13 +62,6 @@ typedef struct indexed {
     size_t cell;
 } indexed;
 
-static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++) /* FNV-1a */
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001B3);
-    return hash;
-}
-
 /* Equal cells have equal hashes, whatever the order of their keys. */
 static uint64_t hash_cell(const tvbo_job_cell *cell)
 {
@@ -73,15 +69,14 @@ static uint64_t hash_cell(const tvbo_job_cell *cell)
     for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
         uint64_t name = kind + 1;
         for (const char *letter = cell->parts[kind]->section->name; *letter; letter++)
-            name = hash_bytes(name, &(int){tolower((unsigned char)*letter)}, sizeof(int));
+            name = tvbo_hash(name, &(int){tolower((unsigned char)*letter)}, sizeof(int));
         const tvbo_settings *settings = &cell->parts[kind]->settings;
         for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
              value++)
             if (defines_cell(value->key)) {
                 const char *word = value->option ? value->option->name : "";
-                const uint64_t key = hash_bytes(name, value->key->name, strlen(value->key->name));
-                sum += hash_bytes(hash_bytes(key, word, strlen(word)), &value->number,
-                                  sizeof value->number);
+                const uint64_t key = tvbo_hash(name, value->key->name, strlen(value->key->name));
+                sum += tvbo_hash(tvbo_hash(key + value->seed, word, strlen(word)), &value->number, sizeof value->number);
             }
     }
     return sum;
@@ -121,6 +116,9 @@ static tvbo_status refuse_change(const tvbo_job_cell *old, const char *holder,
         if (value)
             tvbo_describe_value(value, texts[side], sizeof texts[side]);
     }
+    if (found.key->type == TVBO_KEY_INPUT && *texts[0] && *texts[1])
+        return tvbo_refuse(err, "", "%s.%s: the contents of %s in %s differ from those of %s in %s",
+                           kind, found.key->name, texts[1], subject, texts[0], holder);
     const bool named = strcmp(sides[0]->section->name, TVBO_UNNAMED) != 0;
     return tvbo_refuse(err, "", "%s%s%s.%s is %s in %s, but %s in %s", kind, named ? "." : "",
                        named ? sides[0]->section->name : "", found.key->name,

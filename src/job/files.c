@@ -1,5 +1,6 @@
 #include "job/files.h"
 
+#include "base/text.h"
 #include "job/syntax.h"
 
 #include <errno.h>
@@ -42,16 +43,11 @@ static tvbo_status read_text(reader *r, const char *path, char **text, tvbo_erro
     return tvbo_arena_check(r->arena, err);
 }
 
-/* `path` as seen from the folder of `file`. */
-static char *beside(tvbo_arena *arena, const char *file, const char *path)
+char *tvbo_beside(tvbo_arena *arena, const char *file, const char *path)
 {
     const char *slash = strrchr(file, '/');
-    const int folder = *path == '/' || !slash ? 0 : (int)(slash + 1 - file);
-    const size_t size = (size_t)folder + strlen(path) + 1;
-    char *joined = TVBO_NEW(arena, char, size);
-    if (joined)
-        snprintf(joined, size, "%.*s%s", folder, file, path);
-    return joined;
+    return tvbo_format(arena, "%.*s%s", *path == '/' || !slash ? 0 : (int)(slash + 1 - file), file,
+                       path);
 }
 
 static tvbo_status merge(reader *r, const tvbo_document *own, tvbo_error *err)
@@ -81,7 +77,7 @@ static tvbo_status add_text(reader *r, const char *path, char *text, tvbo_error 
     TVBO_TRY(tvbo_arena_check(r->arena, err));
     r->depth++;
     for (const char *item; (item = tvbo_next_item(&rest, ","));) {
-        const char *included = beside(r->arena, path, item);
+        const char *included = tvbo_beside(r->arena, path, item);
         TVBO_TRY(tvbo_arena_check(r->arena, err));
         char *included_text = NULL;
         if (read_text(r, included, &included_text, err) != TVBO_OK) {

@@ -6,3 +6,6 @@
  * Borrows the path. */
 tvbo_status tvbo_read_job_file(tvbo_arena *arena, const char *path, tvbo_document *document,
                                tvbo_error *err);
+
+/* `path` as seen from the folder of `file`; NULL without memory. */
+char *tvbo_beside(tvbo_arena *arena, const char *file, const char *path);

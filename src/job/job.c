@@ -1,7 +1,9 @@
 #include "job/job.h"
 
 #include "job/files.h"
+#include "job/inputs.h"
 #include "job/syntax.h"
+#include "policy/beta.h"
 #include "time/kernel.h"
 
 #include <string.h>
@@ -71,8 +73,24 @@ static void fill_cells(const tvbo_variants variants[TVBO_KINDS], tvbo_job *job)
     }
 }
 
+static void list_variants(const tvbo_variants variants[TVBO_KINDS], tvbo_job *job)
+{
+    tvbo_variant **end = &job->variants;
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++)
+        for (*end = variants[kind].first; *end; end = &(*end)->next) {
+            (*end)->index = job->variant_count++;
+            (*end)->used = tvbo_section_runs(&(*end)->settings);
+        }
+}
+
 static tvbo_status check_cell(const tvbo_job_cell *cell, tvbo_error *err)
 {
+    if (tvbo_beta_needs_cube(cell->cell.policy) &&
+        tvbo_domain_of(cell->cell.space) != &tvbo_domain_cube) {
+        tvbo_error_set(err, TVBO_REFUSED, tvbo_key_beta.name,
+                       "lipschitz is for the cube alone; use theory on other domains");
+        return tvbo_at_section(err, cell->parts[TVBO_POLICY]->section);
+    }
     const tvbo_variant *study = cell->parts[TVBO_STUDY];
     const tvbo_time_kernel *kernel = tvbo_time_kernel_of(cell->cell.time);
     if (!kernel->per_step || !tvbo_settings_find(&study->settings, &tvbo_key_delta)->swept)
@@ -104,7 +122,7 @@ static tvbo_status resolve(tvbo_arena *arena, tvbo_document *document, const cha
                            tvbo_job *job, tvbo_error *err)
 {
     const tvbo_place whole_file = {.source = source};
-    *job = (tvbo_job){0};
+    *job = (tvbo_job){.hashes = ""};
     TVBO_TRY(add_missing_sections(arena, document, whole_file, err));
     tvbo_variants variants[TVBO_KINDS] = {{0}};
     for (tvbo_section *section = document->sections; section; section = section->next)
@@ -115,6 +133,7 @@ static tvbo_status resolve(tvbo_arena *arena, tvbo_document *document, const cha
     job->cells = TVBO_NEW(arena, tvbo_job_cell, job->cell_count);
     TVBO_TRY(tvbo_arena_check(arena, err));
     fill_cells(variants, job);
+    list_variants(variants, job);
     for (size_t i = 0; i < job->cell_count; i++)
         TVBO_TRY(check_cell(&job->cells[i], err));
     const tvbo_variant *study = job->cells[0].parts[TVBO_STUDY];
@@ -133,7 +152,9 @@ tvbo_status tvbo_job_read(tvbo_arena *arena, const char *path, size_t override_c
         TVBO_TRY(tvbo_arena_check(arena, err));
         TVBO_TRY(tvbo_parse_override(arena, text, &document, err));
     }
-    return resolve(arena, &document, path, job, err);
+    TVBO_TRY(tvbo_anchor_inputs(arena, &document, err));
+    TVBO_TRY(resolve(arena, &document, path, job, err));
+    return tvbo_read_inputs(arena, job, err);
 }
 
 tvbo_status tvbo_job_parse(tvbo_arena *arena, const char *text, tvbo_job *job, tvbo_error *err)

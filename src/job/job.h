@@ -2,11 +2,19 @@
 #pragma once
 
 #include "job/variants.h"
+#include "readers/readers.h"
 
 typedef struct tvbo_job_cell {
     const tvbo_variant *parts[TVBO_KINDS];
     tvbo_cell cell;
 } tvbo_job_cell;
+
+typedef struct tvbo_job_input {
+    tvbo_file file;
+    uint64_t hash;
+    const tvbo_section *section; /* where it was last named */
+    const tvbo_key *key;
+} tvbo_job_input;
 
 typedef struct tvbo_job {
     const char *text;   /* includes and overrides applied; parsing it gives the same cells */
@@ -15,6 +23,13 @@ typedef struct tvbo_job {
     size_t cell_count;
     tvbo_job_cell
         *cells; /* by space, time and policy, with the sweeps of [study] running fastest */
+    size_t variant_count;
+    tvbo_variant *variants; /* of every section, in one list */
+
+    /* Empty after tvbo_job_parse. */
+    size_t input_count;
+    tvbo_job_input *inputs;
+    const char *hashes; /* a line for each input, with its hash and its path */
 } tvbo_job;
 
 /* `overrides` are the arguments of --set. Borrows the path. */

@@ -1,6 +1,7 @@
 #include "job/syntax.h"
 
-#include <iconv.h>
+#include "base/text.h"
+
 #include <string.h>
 
 static const char BLANKS[] = " \t";
@@ -50,22 +51,12 @@ char *tvbo_next_item(char **rest, const char *separators)
 }
 
 /* Names and values go into the result file, whose strings are UTF-8. */
-static tvbo_status check_text(char *text, tvbo_error *err)
+static tvbo_status check_text(const char *text, tvbo_error *err)
 {
-    size_t left = strlen(text);
     if (text[strcspn(text, "\r\n")])
         return tvbo_refuse(err, "", "expected one line");
-    iconv_t converter = iconv_open("UTF-8", "UTF-8");
-    while (left > 0) {
-        char scrap[256], *out = scrap;
-        size_t room = sizeof scrap;
-        iconv(converter, &text, &left, &out, &room);
-        if (out == scrap)
-            break;
-    }
-    iconv_close(converter);
-    return left == 0 ? TVBO_OK
-                     : tvbo_refuse(err, "", "expected UTF-8 text; save the file as UTF-8");
+    return tvbo_is_utf8(text) ? TVBO_OK
+                              : tvbo_refuse(err, "", "expected UTF-8 text; save the file as UTF-8");
 }
 
 static tvbo_status cut_comment(const tvbo_key *key, char *value, tvbo_error *err)
@@ -74,7 +65,7 @@ static tvbo_status cut_comment(const tvbo_key *key, char *value, tvbo_error *err
     if (!*mark)
         return TVBO_OK;
     const bool touches = mark > value && !strchr(BLANKS, mark[-1]);
-    if (touches && key->type == TVBO_KEY_PATH)
+    if (touches && (key->type == TVBO_KEY_PATH || key->type == TVBO_KEY_INPUT))
         return tvbo_refuse(err, "",
                            "%s: quote a path that holds `%c`, or put a space before the comment",
                            key->name, *mark);

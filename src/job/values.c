@@ -30,9 +30,16 @@ static bool matches(const char *pattern, const char *text)
     return found;
 }
 
+static bool is_text(const tvbo_key *key)
+{
+    return key->type == TVBO_KEY_TEXT || key->type == TVBO_KEY_INPUT;
+}
+
 void tvbo_describe_key(const tvbo_key *key, char *buffer, size_t size)
 {
-    if (key->type == TVBO_KEY_SEED)
+    if (is_text(key))
+        tvbo_append(buffer, size, key->type == TVBO_KEY_INPUT ? "a path" : "a name");
+    else if (key->type == TVBO_KEY_SEED)
         tvbo_append(buffer, size, "a whole number from 0 to 2^64 - 1");
     else if (key->type == TVBO_KEY_INTEGER)
         tvbo_append(buffer, size, "a whole number from %.0f to %.0f", key->least, key->most);
@@ -63,8 +70,8 @@ void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size)
             tvbo_append(buffer, size, "%s%s", separator, value->key->options[k]->name);
             separator = ", ";
         }
-    if (value->option)
-        tvbo_append(buffer, size, "%s", value->option->name);
+    if (value->option || value->text)
+        tvbo_append(buffer, size, "%s", value->text ? value->text : value->option->name);
     else if (value->key->type == TVBO_KEY_SEED)
         tvbo_append(buffer, size, "%" PRIu64, value->seed);
     else if (!value->key->list)
@@ -111,8 +118,10 @@ static bool read_item(const char *text, tvbo_value *value)
             value->option = *option;
             return true;
         }
-    if (key->type == TVBO_KEY_WORD)
-        return false;
+    if (is_text(key))
+        value->text = text;
+    if (key->type == TVBO_KEY_WORD || is_text(key))
+        return is_text(key) && *text;
     if (key->type == TVBO_KEY_SEED)
         return read_seed(text, &value->seed);
     const double x = value->number = read_number(text);
@@ -159,7 +168,7 @@ static tvbo_status check_sweep(tvbo_value *values, size_t count, tvbo_error *err
     for (size_t i = 0; i < count; i++) {
         values[i].swept = count > 1;
         for (size_t j = 0; j < i; j++)
-            if (values[i].option == values[j].option && values[i].number == values[j].number)
+            if (is_text(key) ? strcmp(values[i].text, values[j].text) == 0 : values[i].option == values[j].option && values[i].number == values[j].number)
                 return tvbo_refuse(err, key->name, "values %zu and %zu of the sweep are the same",
                                    j + 1, i + 1);
     }
@@ -177,9 +186,10 @@ tvbo_status tvbo_parse_values(tvbo_arena *arena, const tvbo_key *key, const char
     char *rest = tvbo_arena_copy(arena, text, strlen(text));
     tvbo_value *values = TVBO_NEW(arena, tvbo_value, most);
     TVBO_TRY(tvbo_arena_check(arena, err));
-    for (char *quote = rest; (quote = strpbrk(quote, "\"'"));) /* they change no number or word */
+    /* Quotes change no number or keyword. */
+for (char *quote = rest; !is_text(key) && (quote = strpbrk(quote, "\"'"));)
         *quote = ' ';
-    if (most > 1 && most != key->length && matches(COMMA_IN_NUMBER, rest))
+    if (most > 1 && most != key->length && !is_text(key) && matches(COMMA_IN_NUMBER, rest))
         return tvbo_refuse(
             err, key->name,
             "a comma in `%.80s` could be part of one number; for decimals use a point, "

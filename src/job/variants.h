@@ -8,6 +8,8 @@ enum { TVBO_MOST_CELLS = 100000 };
 typedef struct tvbo_variant {
     const tvbo_section *section;
     tvbo_settings settings;
+    size_t index; /* among all of the job's */
+    bool used;    /* by some cell */
     struct tvbo_variant *next;
 } tvbo_variant;
 

@@ -9,7 +9,15 @@
 
 #include <stdatomic.h>
 
-/* A task, or its result. The farm reads only the count of rows, `group`, `error` and the payload.
+/* Bytes that go with a task, and are too many to copy into its payload. */
+typedef struct tvbo_parcel {
+    int kind;
+    size_t bytes;
+    void *data;
+    bool lasts; /* past the task; never once it has been sent */
+} tvbo_parcel;
+
+/* A task, or its result. The farm reads only the count of rows, `group`, `error` and the bytes.
  */
 typedef struct tvbo_message {
     int kind;
@@ -21,6 +29,7 @@ typedef struct tvbo_message {
     tvbo_error error;                /* the first that it met */
     size_t bytes;
     void *payload;
+    tvbo_parcel parcel;
 } tvbo_message;
 
 /* Any rank that sees the deadline or the flag stops all of them. */

@@ -41,12 +41,13 @@ tvbo_machine tvbo_machine_survey(void)
                           number_in(getenv("SLURM_CPUS_ON_NODE")));
 
     const int sharing = tvbo_world_node_size();
-    double own = node / sharing;
+    double own = INFINITY;
     struct rlimit addresses;
     if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
         own = fmin(own, (double)addresses.rlim_cur - RESERVED_BYTES -
                             page * number_in_file("/proc/self/statm"));
     return (tvbo_machine){.ranks = (size_t)tvbo_world_size(),
                           .node_ranks = (size_t)sharing,
-                          .rank_bytes = tvbo_world_least(USABLE_SHARE * own)};
+                          .rank_bytes = tvbo_world_least(USABLE_SHARE * fmin(own, node / sharing)),
+.spare_bytes = (1 - USABLE_SHARE) / 2 * fmin(own, node)};
 }

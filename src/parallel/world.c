@@ -1,11 +1,12 @@
 #include "parallel/world.h"
 
 #include "base/clock.h"
+#include "base/common.h"
 
 #include <mpi.h>
 #include <stdlib.h>
 
-enum { TAG = 0, ALERT_TAG = 2 };
+enum { TAG = 0, ALERT_TAG = 2, LONG_MESSAGE = 1 << 22, MOST_AT_ONCE = 1 << 30 };
 static int world_rank, world_size; /* kept, since a second thread may be inside MPI */
 
 void tvbo_world_start(int *argc, char ***argv)
@@ -70,31 +71,37 @@ double tvbo_world_least(double value)
     return value;
 }
 
-/* MPI_Wait alone would use a whole core. */
-static void sleep_until_done(MPI_Request request)
+/* MPI_Wait alone would use a whole core. But a long message moves in fragments, and only while both
+ * ends are inside MPI. */
+static void wait_for(MPI_Request *request, size_t bytes)
 {
-    int done = 0;
-    for (double pause = 0;; tvbo_idle(&pause)) {
-        MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
-        if (done)
-            return;
+    int done = bytes > LONG_MESSAGE;
+    for (double pause = 0; !done;) {
+        MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE);
+        if (!done)
+            tvbo_idle(&pause);
     }
+    MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
 void tvbo_world_send(int rank, const void *data, size_t bytes)
 {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Isend(data, (int)bytes, MPI_BYTE, rank, TAG, MPI_COMM_WORLD, &request);
-    sleep_until_done(request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    for (size_t done = 0; done < bytes; done += MOST_AT_ONCE) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Isend((const char *)data + done, (int)tvbo_min(MOST_AT_ONCE, bytes - done), MPI_BYTE,
+                  rank, TAG, MPI_COMM_WORLD, &request);
+        wait_for(&request, bytes);
+    }
 }
 
 void tvbo_world_receive(int rank, void *data, size_t bytes)
 {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Irecv(data, (int)bytes, MPI_BYTE, rank, TAG, MPI_COMM_WORLD, &request);
-    sleep_until_done(request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    for (size_t done = 0; done < bytes; done += MOST_AT_ONCE) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Irecv((char *)data + done, (int)tvbo_min(MOST_AT_ONCE, bytes - done), MPI_BYTE, rank,
+                  TAG, MPI_COMM_WORLD, &request);
+        wait_for(&request, bytes);
+    }
 }
 
 bool tvbo_world_probe(int *rank)

@@ -21,7 +21,7 @@ int tvbo_world_rank(void);
 int tvbo_world_size(void);
 const char *tvbo_mpi_version(void);
 
-/* Messages between two ranks arrive in order. Each is under 2 GiB. */
+/* Messages between two ranks arrive in order. Nothing is sent for 0 bytes. */
 void tvbo_world_send(int rank, const void *data, size_t bytes);
 void tvbo_world_receive(int rank, void *data, size_t bytes);
 

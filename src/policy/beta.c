@@ -77,3 +77,8 @@ bool tvbo_beta_is_proved(const tvbo_settings *policy)
     const tvbo_value *beta = tvbo_settings_find(policy, &tvbo_key_beta);
     return beta && beta->option && ((const beta_rule *)beta->option)->proved;
 }
+
+bool tvbo_beta_needs_cube(const tvbo_settings *policy)
+{
+    return tvbo_settings_find(policy, &lipschitz_key);
+}

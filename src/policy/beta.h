@@ -10,3 +10,5 @@ double tvbo_beta(const tvbo_settings *policy, const tvbo_space *space, size_t st
 
 /* Whether the policy is GP-UCB with a β for which the upper bound on regret is proved. */
 bool tvbo_beta_is_proved(const tvbo_settings *policy);
+
+bool tvbo_beta_needs_cube(const tvbo_settings *policy);

@@ -1,12 +1,11 @@
 #include "replication/plan.h"
 
+#include "base/packing.h"
 #include "policy/policy.h"
 #include "replication/fields.h"
 #include "spectra/prediction.h"
 
 #include <math.h>
-#include <stdalign.h>
-#include <string.h>
 
 tvbo_model tvbo_model_of(const tvbo_cell *cell, const tvbo_space *space)
 {
@@ -95,7 +94,7 @@ tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvb
     TVBO_TRY(tvbo_sampler_plan_create(arena, &temporal, most_jitter, &plan->sampler, err));
 
     TVBO_TRY(plan_measures(arena, cell, space, &temporal, plan, err));
-    plan->space_bytes = (double)(space->count * (space->rank + space->axes) * sizeof(double));
+    plan->space_bytes = (double)tvbo_space_bytes(space);
     plan->bytes = replication_bytes(cell, space, plan);
     plan->step_correlation = temporal.lags[1];
     TVBO_TRY(correlate_neighbours(space, &plan->neighbour_correlation, err));
@@ -110,36 +109,18 @@ tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvb
     return TVBO_OK;
 }
 
-/* A packed plan is the structure, followed by the arrays that it points to. */
-typedef struct packing {
-    unsigned char *bytes; /* NULL to measure only */
-    size_t used;
-    bool copy; /* whether the arrays are still elsewhere */
-} packing;
-
-static void *place(packing *p, const void *array, size_t bytes)
+static void place_realization(tvbo_packing *p, tvbo_realization *r)
 {
-    const size_t unit = alignof(max_align_t), start = (p->used + unit - 1) / unit * unit;
-    p->used = start + bytes;
-    if (!p->bytes)
-        return (void *)array;
-    if (p->copy && bytes > 0)
-        memcpy(p->bytes + start, array, bytes);
-    return p->bytes + start;
+    r->sizes = tvbo_place_array(p, r->sizes, r->blocks * sizeof *r->sizes);
+    r->a = tvbo_place_array(p, r->a, tvbo_realization_entries(r) * sizeof *r->a);
+    r->b = tvbo_place_array(p, r->b, r->order * sizeof *r->b);
+    r->c = tvbo_place_array(p, r->c, r->order * sizeof *r->c);
 }
 
-static void place_realization(packing *p, tvbo_realization *r)
-{
-    r->sizes = place(p, r->sizes, r->blocks * sizeof *r->sizes);
-    r->a = place(p, r->a, tvbo_realization_entries(r) * sizeof *r->a);
-    r->b = place(p, r->b, r->order * sizeof *r->b);
-    r->c = place(p, r->c, r->order * sizeof *r->c);
-}
-
-static tvbo_plan place_plan(packing *p, const tvbo_plan *source)
+static tvbo_plan place_plan(tvbo_packing *p, const tvbo_plan *source)
 {
     tvbo_plan plan = *source;
-    place(p, source, sizeof plan);
+    tvbo_place_array(p, source, sizeof plan);
     place_realization(p, &plan.engine.realization);
     place_realization(p, &plan.sampler.realization);
     place_realization(p, &plan.noiseless.realization);
@@ -149,10 +130,10 @@ static tvbo_plan place_plan(packing *p, const tvbo_plan *source)
 
 void *tvbo_plan_pack(tvbo_arena *arena, const tvbo_plan *plan, size_t *bytes)
 {
-    packing measure = {0};
+    tvbo_packing measure = {0};
     place_plan(&measure, plan);
     *bytes = measure.used;
-    packing copy = {.bytes = tvbo_arena_allocate(arena, measure.used, 1), .copy = true};
+    tvbo_packing copy = {.bytes = tvbo_arena_allocate(arena, measure.used, 1), .copy = true};
     place_plan(&copy, plan);
     return copy.bytes;
 }
@@ -160,6 +141,6 @@ void *tvbo_plan_pack(tvbo_arena *arena, const tvbo_plan *plan, size_t *bytes)
 tvbo_plan *tvbo_plan_unpack(void *packed)
 {
     tvbo_plan *plan = packed;
-    *plan = place_plan(&(packing){.bytes = packed}, plan);
+    *plan = place_plan(&(tvbo_packing){.bytes = packed}, plan);
     return plan;
 }

@@ -1,86 +1,25 @@
 /* Candidates in [0, 1]^d, under a radial kernel of the distance scaled along each axis. */
-#include "base/common.h"
 #include "numerics/radial.h"
-#include "numerics/sobol.h"
-#include "space/space.h"
+#include "space/layout.h"
 
 #include <math.h>
 
-enum { DEFAULT_POINTS = 256, MOST_COORDINATES = 1 << 26 };
-static const double DEFAULT_LENGTHSCALE = 0.2;
-
-static const tvbo_option grid = {.name = "grid"}, sobol = {.name = "sobol"};
-static const tvbo_key lengthscales_key;
-
-const tvbo_key tvbo_key_dimension = {
-    .name = "dimension", .type = TVBO_KEY_INTEGER, .least = 1, .most = 1000, .fallback = "1"};
-static const tvbo_key points_key = {
-    .name = "points", .type = TVBO_KEY_INTEGER, .least = 1, .most = 2e6, .optional = true};
-static const tvbo_key layout_key = {
-    .name = "layout", .options = TVBO_OPTIONS(&grid, &sobol), .optional = true};
-static const tvbo_key kernel_key = {
-    .name = "kernel",
-    .fallback = "rbf",
-    .options = TVBO_OPTIONS(&tvbo_radial_rbf.option, &tvbo_radial_matern.option,
-                            &tvbo_radial_rational_quadratic.option)};
-static const tvbo_key lengthscale_key = {
-    .name = "lengthscale", TVBO_POSITIVE, .optional = true, .rival = &lengthscales_key};
-static const tvbo_key lengthscales_key = {.name = "lengthscales",
-                                          TVBO_POSITIVE,
-                                          .list = true,
-                                          .optional = true,
-                                          .rival = &lengthscale_key};
-
-static size_t grid_side(size_t count, size_t dimension)
-{
-    return (size_t)round(pow((double)count, 1 / (double)dimension));
-}
+static const double USUAL_LENGTHSCALE = 0.2;
 
 static tvbo_status complete(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err)
 {
     (void)arena;
+    tvbo_default_number(settings, &tvbo_key_dimension, 1);
+    tvbo_default_number(settings, &tvbo_key_lengthscale, USUAL_LENGTHSCALE);
     const size_t d = tvbo_settings_size(settings, &tvbo_key_dimension);
-    if (!tvbo_settings_find(settings, &points_key)) {
-        if (d > 2)
-            return tvbo_refuse(err, tvbo_key_dimension.name,
-                               "above dimension 2, give `points` too");
-        tvbo_settings_add(settings, (tvbo_value){.key = &points_key, .number = DEFAULT_POINTS});
-    }
-    if (!tvbo_settings_find(settings, &layout_key))
-        tvbo_settings_add(settings,
-                          (tvbo_value){.key = &layout_key, .option = d > 2 ? &sobol : &grid});
-
-    const tvbo_value *per_axis = tvbo_settings_find(settings, &lengthscales_key);
+    if (d > 2 && !tvbo_settings_find(settings, &tvbo_key_points) &&
+        !tvbo_settings_find(settings, &tvbo_key_points_file))
+        return tvbo_refuse(err, tvbo_key_dimension.name, "above dimension 2, give `points` too");
+    const tvbo_value *per_axis = tvbo_settings_find(settings, &tvbo_key_lengthscales);
     if (per_axis && per_axis->count != d)
-        return tvbo_refuse(err, lengthscales_key.name,
+        return tvbo_refuse(err, tvbo_key_lengthscales.name,
                            "expected %zu values, one for each axis, not %zu", d, per_axis->count);
-    if (!per_axis && !tvbo_settings_find(settings, &lengthscale_key))
-        tvbo_settings_add(settings,
-                          (tvbo_value){.key = &lengthscale_key, .number = DEFAULT_LENGTHSCALE});
-
-    const size_t count = tvbo_settings_size(settings, &points_key),
-                 side = count == 1 ? 1 : tvbo_max(2, grid_side(count, d));
-    const double nearest = pow((double)side, (double)d);
-    if (tvbo_settings_option(settings, &layout_key) == &grid && nearest != (double)count)
-        return tvbo_refuse(
-            err, points_key.name,
-            "a grid in dimension %zu needs a perfect power, such as %zu^%zu = %.10g, "
-            "not %zu; or set layout = sobol",
-            d, side, d, nearest, count);
-    if (count * d > MOST_COORDINATES)
-        return tvbo_refuse(err, points_key.name, "points × dimension is %zu; the limit is %d",
-                           count * d, MOST_COORDINATES);
-    return TVBO_OK;
-}
-
-/* Both ends are included and the last axis runs fastest. A single point is the centre. */
-static void fill_grid(size_t count, size_t dimension, double *points)
-{
-    const size_t side = grid_side(count, dimension);
-    for (size_t i = 0; i < count; i++)
-        for (size_t axis = dimension, rest = i; axis-- > 0; rest /= side)
-            points[i * dimension + axis] =
-                side == 1 ? 0.5 : (double)(rest % side) / (double)(side - 1);
+    return tvbo_complete_layout(settings, d, err);
 }
 
 typedef struct cube {
@@ -108,39 +47,43 @@ static void covariances(const tvbo_space *space, size_t candidate, size_t count,
     geometry->kernel->correlate(geometry->settings, count, row);
 }
 
+static tvbo_status attach(tvbo_arena *arena, const tvbo_settings *settings, tvbo_space *space,
+                          tvbo_error *err)
+{
+    double *inverse = tvbo_doubles(arena, space->axes);
+    const cube geometry = {
+        .settings = settings,
+        .kernel = (const tvbo_radial *)tvbo_settings_option(settings, &tvbo_key_space_kernel),
+        .inverse_lengthscales = inverse};
+    space->covariances = covariances;
+    space->geometry = tvbo_arena_copy(arena, &geometry, sizeof geometry);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    const tvbo_value *per_axis = tvbo_settings_find(settings, &tvbo_key_lengthscales);
+    for (size_t axis = 0; axis < space->axes; axis++)
+        inverse[axis] = 1 / (per_axis ? per_axis->list[axis]
+                                      : tvbo_settings_number(settings, &tvbo_key_lengthscale));
+    return TVBO_OK;
+}
+
 static tvbo_status build(tvbo_arena *arena, const tvbo_settings *settings, tvbo_space *space,
                          tvbo_error *err)
 {
-    const size_t count = tvbo_settings_size(settings, &points_key);
     const size_t d = tvbo_settings_size(settings, &tvbo_key_dimension);
-    double *inverse = tvbo_doubles(arena, d);
-    const cube geometry = {.settings = settings,
-                           .kernel =
-                               (const tvbo_radial *)tvbo_settings_option(settings, &kernel_key),
-                           .inverse_lengthscales = inverse};
-    *space = (tvbo_space){.count = count,
-                          .axes = d,
-                          .points = tvbo_doubles(arena, count * d),
-                          .variances = tvbo_doubles(arena, count),
-                          .covariances = covariances,
-                          .geometry = tvbo_arena_copy(arena, &geometry, sizeof geometry)};
-    TVBO_TRY(tvbo_arena_check(arena, err));
-
-    const tvbo_value *per_axis = tvbo_settings_find(settings, &lengthscales_key);
-    for (size_t axis = 0; axis < d; axis++)
-        inverse[axis] = 1 / (per_axis ? per_axis->list[axis]
-                                      : tvbo_settings_number(settings, &lengthscale_key));
-    for (size_t x = 0; x < count; x++)
-        space->variances[x] = 1;
-    if (tvbo_settings_option(settings, &layout_key) == &sobol)
-        return tvbo_sobol(count, d, space->points, err);
-    fill_grid(count, d, space->points);
-    return TVBO_OK;
+    const tvbo_table *table = NULL;
+    TVBO_TRY(tvbo_start_points(arena, settings, d, "one for each dimension", space, &table, err));
+    if (!table)
+        TVBO_TRY(tvbo_lay_out(settings, false, space, err));
+    for (size_t i = 0; table && i < space->count * d; i++)
+        if (space->points[i] < 0 || space->points[i] > 1)
+            return tvbo_refuse_point(table, i / d, "expected coordinates from 0 to 1", err);
+    return attach(arena, settings, space, err);
 }
 
 const tvbo_domain tvbo_domain_cube = {
     .option = {.name = "cube",
-               .keys = TVBO_KEYS(&tvbo_key_dimension, &points_key, &layout_key, &kernel_key,
-                                 &lengthscale_key, &lengthscales_key),
+               .keys = TVBO_KEYS(&tvbo_key_dimension, &tvbo_key_points, &tvbo_key_points_file,
+                                 &tvbo_key_layout, &tvbo_key_space_kernel, &tvbo_key_lengthscale,
+                                 &tvbo_key_lengthscales),
                .complete = complete},
-    .build = build};
+    .build = build,
+    .attach = attach};

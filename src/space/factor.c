@@ -83,7 +83,8 @@ static void add_feature(factoring *f, size_t panel_start, size_t pivot, const do
 
 static bool finished(const tvbo_space *space)
 {
-    return space->residuals[space->rank] <= TOLERANCE * space->largest_variance;
+    return space->residuals[space->rank] <= TOLERANCE * space->largest_variance ||
+           (space->rank > 0 && space->rank == space->rank_bound);
 }
 
 static tvbo_status take_panel(factoring *f, tvbo_error *err)
@@ -117,6 +118,7 @@ tvbo_status tvbo_space_factor(tvbo_arena *arena, tvbo_space *space, tvbo_error *
     factoring f = {.space = space,
                    .storage = &storage,
                    .unexplained = tvbo_arena_copy(arena, space->variances, count * sizeof(double))};
+    space->rank = 0;
     space->residuals = tvbo_doubles(arena, count + 1);
     TVBO_TRY(tvbo_arena_check(arena, err));
     space->residuals[0] = space->largest_variance = tvbo_largest(count, space->variances);

@@ -1,8 +1,7 @@
 /* What a user's files give to a domain, once they have been read. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "geometry/laplacian.h"
 
 enum { TVBO_MOST_POINTS = 2000000, TVBO_MOST_COORDINATES = 1 << 26 };
 
@@ -13,11 +12,6 @@ typedef struct tvbo_table {
     const double *values; /* rows × columns, all finite */
     const size_t *lines;  /* of each row, from 1 */
 } tvbo_table;
-
-typedef struct tvbo_edge {
-    int32_t from, to;
-    double weight;
-} tvbo_edge;
 
 typedef struct tvbo_graph {
     size_t vertices, edge_count;

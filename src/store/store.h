@@ -12,6 +12,7 @@ typedef struct tvbo_store tvbo_store;
 
 typedef struct tvbo_header {
     const char *job;    /* its resolved text */
+    const char *inputs; /* the hashes of its files */
     const char *builds; /* a line for each build that has written to the file */
     tvbo_shard shard;
     bool complete;
@@ -20,6 +21,7 @@ typedef struct tvbo_header {
 typedef struct tvbo_contents {
     const tvbo_job *job;
     tvbo_plan *const *plans;        /* one for each cell */
+    const tvbo_space *const *spaces; /* likewise; outlines will do */
     const tvbo_summary_row *labels; /* likewise; the summary's text is fixed at creation */
     const char *mpi_version;
 } tvbo_contents;

@@ -1,10 +1,8 @@
 #include "store/structure.h"
 
-#include "base/version.h"
-#include "job/values.h"
-#include "numerics/libraries.h"
 #include "spectra/prediction.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,56 +11,6 @@ tvbo_cell_path tvbo_path_of_cell(size_t cell)
     tvbo_cell_path path;
     snprintf(path.text, sizeof path.text, "/cells/%04zu", cell);
     return path;
-}
-
-static void describe_file(hid_t file, const tvbo_contents *contents)
-{
-    unsigned major = 0, minor = 0, release = 0;
-    H5get_libversion(&major, &minor, &release);
-    char hdf5_version[48];
-    snprintf(hdf5_version, sizeof hdf5_version, "%u.%u.%u", major, minor, release);
-    tvbo_h5_set_text(file, "format", "tvbo_mc");
-    tvbo_h5_set(file, "format_version", H5T_NATIVE_INT, &(int){TVBO_FORMAT_VERSION});
-    tvbo_h5_set_text(file, "program_version", TVBO_VERSION);
-    tvbo_h5_set_text(file, "mpi_version", contents->mpi_version);
-    tvbo_h5_set_text(file, "hdf5_version", hdf5_version);
-    tvbo_h5_set_text(file, "gsl_version", tvbo_gsl_version());
-    tvbo_h5_set_text(file, "blas_version", tvbo_blas_version());
-    tvbo_h5_set_text(file, "blas_kernel", tvbo_blas_kernel());
-}
-
-static void describe_value(hid_t group, const char *name, const tvbo_value *value)
-{
-    /* The seed is text, since R and JSON have no such integers. */
-    if (value->option || value->words || value->key->type == TVBO_KEY_SEED) {
-        char words[256] = "";
-        tvbo_describe_value(value, words, sizeof words);
-        tvbo_h5_set_text(group, name, words);
-    } else if (value->key->list) {
-        tvbo_h5_set_list(group, name, value->count, value->list);
-    } else if (value->key->type == TVBO_KEY_INTEGER) {
-        tvbo_h5_set(group, name, H5T_NATIVE_INT64, &(int64_t){(int64_t)value->number});
-    } else {
-        tvbo_h5_set(group, name, H5T_NATIVE_DOUBLE, &value->number);
-    }
-}
-
-static void describe_cell(hid_t group, const tvbo_job_cell *cell)
-{
-    tvbo_h5_set_text(group, "kernel_class", tvbo_class_name(tvbo_class_of(cell->cell.time)));
-    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
-        const tvbo_variant *part = cell->parts[kind];
-        const char *prefix = kind == TVBO_STUDY ? "" : tvbo_sections[kind].name;
-        if (*prefix)
-            tvbo_h5_set_text(group, prefix, part->section->name);
-        for (size_t i = 0; i < part->settings.count; i++) {
-            const tvbo_value *value = &part->settings.values[i];
-            char name[96];
-            snprintf(name, sizeof name, "%s%s%s", prefix, *prefix ? "_" : "", value->key->name);
-            if (value->key != &tvbo_key_run)
-                describe_value(group, name, value);
-        }
-    }
 }
 
 static void record_plan(hid_t group, const tvbo_plan *plan)
@@ -135,6 +83,43 @@ static void record_methods(const cell_builder *b, const tvbo_plan *plan)
         }
 }
 
+static void record_triangles(hid_t group, const tvbo_space *space)
+{
+    const tvbo_h5_shape shape = {
+        2,
+        {tvbo_h5_scale_create(group, "triangle", "triangle, from 0", space->triangle_count, 0,
+                              H5T_NATIVE_INT64, NULL),
+         tvbo_h5_scale_create(group, "corner", "corner, from 0", 3, 0, H5T_NATIVE_INT64, NULL)}};
+    tvbo_h5_dataset(group, "triangles", "candidates at the corners of the mesh's triangles",
+                    H5T_NATIVE_INT32, &shape, 0, space->triangles);
+    H5Dclose(shape.axes[0].dataset);
+    H5Dclose(shape.axes[1].dataset);
+}
+
+static tvbo_status record_space(cell_builder *b, const tvbo_space *space, tvbo_error *err)
+{
+    const tvbo_h5_shape scalar = {0};
+    if (!isnan(space->truncation.omitted)) {
+        tvbo_h5_dataset(b->group, "omitted_variance", "share of the variance past the series' cut",
+                        H5T_NATIVE_DOUBLE, &scalar, 0, &space->truncation.omitted);
+        tvbo_h5_dataset(b->group, "max_eigenvalue", "largest eigenvalue of the Laplacian kept",
+                        H5T_NATIVE_DOUBLE, &scalar, 0, &space->truncation.max_eigenvalue);
+    }
+    if (space->triangles && b->layout.row_bytes[TVBO_SPACE_COVARIANCE] > 0)
+        record_triangles(b->group, space);
+    if (!space->labels || b->layout.row_bytes[TVBO_POINTS] == 0)
+        return TVBO_OK;
+    TVBO_SCOPED_ARENA(scratch);
+    const char **labels = TVBO_NEW(&scratch, const char *, space->count);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    for (size_t x = 0; x < space->count; x++)
+        labels[x] = x == 0 ? space->labels : strchr(labels[x - 1], '\0') + 1;
+    tvbo_h5_dataset(b->group, "label", "the vertex's name or number in the user's file",
+                    tvbo_h5_text(), &(tvbo_h5_shape){1, {scale_of(b, TVBO_AXIS_CANDIDATE)}}, 0,
+                    labels);
+    return TVBO_OK;
+}
+
 static tvbo_status create_cell(hid_t file, const tvbo_contents *contents, size_t index,
                                tvbo_error *err)
 {
@@ -151,7 +136,7 @@ static tvbo_status create_cell(hid_t file, const tvbo_contents *contents, size_t
         b.frequencies[i] = tvbo_prediction_frequency(i + 1, cell->cell.n, cell->cell.delta);
 
     b.group = tvbo_h5_group(file, tvbo_path_of_cell(index).text);
-    describe_cell(b.group, cell);
+    tvbo_describe_cell(b.group, cell, contents->spaces[index]);
     record_plan(b.group, plan);
     b.replication = tvbo_h5_scale_create(b.group, "replication", "replication, from 0",
                                          contents->job->replications, 0, H5T_NATIVE_INT64, NULL);
@@ -165,18 +150,19 @@ static tvbo_status create_cell(hid_t file, const tvbo_contents *contents, size_t
         if (b.layout.row_bytes[id] > 0)
             create_field(&b, &tvbo_fields[id], -1);
     record_methods(&b, plan);
+    const tvbo_status status = record_space(&b, contents->spaces[index], err);
 
     for (size_t axis = 0; axis < TVBO_AXES; axis++)
         if (b.scales[axis].length > 0)
             H5Dclose(b.scales[axis].dataset);
     H5Dclose(b.replication.dataset);
     H5Gclose(b.group);
-    return TVBO_OK;
+    return status;
 }
 
 tvbo_status tvbo_structure_create(hid_t file, const tvbo_contents *contents, tvbo_error *err)
 {
-    describe_file(file, contents);
+    tvbo_describe_file(file, contents->mpi_version);
     H5Gclose(tvbo_h5_group(file, "cells"));
     for (size_t cell = 0; cell < contents->job->cell_count; cell++)
         TVBO_TRY(create_cell(file, contents, cell, err));
@@ -190,6 +176,9 @@ double tvbo_structure_bytes(const tvbo_contents *contents)
     for (size_t cell = 0; cell < job->cell_count; cell++) {
         const tvbo_layout layout = tvbo_layout_of(&job->cells[cell].cell, contents->plans[cell]);
         bytes += 3e4 + (double)(job->replications * sizeof(int64_t));
+        const tvbo_space *space = contents->spaces[cell];
+        if (space->labels && layout.row_bytes[TVBO_POINTS] > 0)
+            bytes += (double)(space->label_bytes + 48 * space->count + 20 * space->triangle_count);
         /* A cell's own rows have scales as long as themselves. */
         for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
             bytes += (double)tvbo_scope_bytes(&layout, scope) *

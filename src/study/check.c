@@ -8,7 +8,7 @@
 #include <math.h>
 
 tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_job *job,
-                             tvbo_plan *const *plans, tvbo_error *err)
+                             const tvbo_plans *plans, tvbo_error *err)
 {
     const size_t ranks = (size_t)tvbo_world_size(),
                  share = (job->replications + request->shard.of - 1) / request->shard.of;
@@ -18,7 +18,7 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_job *job,
     tvbo_forecast *forecasts = TVBO_NEW(&arena, tvbo_forecast, job->cell_count);
     TVBO_TRY(tvbo_arena_check(&arena, err));
     for (size_t cell = 0; cell < job->cell_count; cell++) {
-        const tvbo_plan *plan = plans[cell];
+        const tvbo_plan *plan = plans->plans[cell];
         TVBO_TRY(tvbo_summary_label(&arena, job, cell, plan, &labels[cell], err));
         tvbo_forecast *forecast = &forecasts[cell];
         *forecast = (tvbo_forecast){.bytes = plan->bytes,
@@ -40,7 +40,7 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_job *job,
             tvbo_duration_of(total).text,
             tvbo_duration_of(fmax(longest, total / (double)ranks)).text, ranks,
             tvbo_duration_of(longest).text);
-    const double file_bytes = tvbo_structure_bytes(&(tvbo_contents){.job = job, .plans = plans});
+    const double file_bytes = tvbo_structure_bytes(&(tvbo_contents){.job = job, .plans = plans->plans, .spaces = plans->outlines});
     fprintf(request->table, "the result file takes about %.0f MB\n", ceil(file_bytes / 1e6));
     TVBO_TRY(tvbo_check_file_size(file_bytes, err));
     const double left = fmax(0, request->deadline - tvbo_clock());

@@ -29,7 +29,7 @@ static tvbo_status start(merging *m, const char *path, const tvbo_header *header
 {
     m->header = *header;
     m->holders = TVBO_NEW(m->arena, const char *, header->shard.of);
-    if (tvbo_job_parse(m->arena, header->job, &m->job, err) != TVBO_OK)
+    if (tvbo_job_recall(m->arena, header->job, header->inputs, &m->job, err) != TVBO_OK)
         return tvbo_add_context(err, "%s", path);
     m->holders[header->shard.index] = path;
     return tvbo_store_clone(m->arena, &m->output.claim, path, &m->output.store, err);
@@ -42,7 +42,7 @@ static tvbo_status add(merging *m, const char *path, tvbo_store *shard, const tv
     TVBO_SCOPED_ARENA(scratch);
     tvbo_job job;
     size_t *places = NULL;
-    if (tvbo_job_parse(&scratch, header->job, &job, err) != TVBO_OK ||
+    if (tvbo_job_recall(&scratch, header->job, header->inputs, &job, err) != TVBO_OK ||
         tvbo_job_match(&scratch, &m->job, first, &job, path, &places, err) != TVBO_OK ||
         tvbo_job_match(&scratch, &job, path, &m->job, first, &places, err) != TVBO_OK)
         return tvbo_add_context(err, "shards of different jobs");

@@ -32,7 +32,7 @@ static tvbo_status match_old(tvbo_arena *arena, tvbo_output *output, tvbo_error 
         return tvbo_refuse(err, "", "%s holds shard %zu/%zu, but this run is shard %zu/%zu",
                            output->path, theirs->index, theirs->of, ours->index, ours->of);
     tvbo_job old;
-    if (tvbo_job_parse(arena, output->header.job, &old, err) != TVBO_OK)
+    if (tvbo_job_recall(arena, output->header.job, output->header.inputs, &old, err) != TVBO_OK)
         return tvbo_add_context(err, "%s", output->path);
     TVBO_TRY(
         tvbo_job_match(arena, &old, output->path, output->job, "this job", &output->places, err));
@@ -68,26 +68,26 @@ tvbo_status tvbo_output_claim(tvbo_arena *arena, const tvbo_request *request, co
     return status;
 }
 
-static tvbo_status rebuild(tvbo_arena *arena, tvbo_output *output, tvbo_plan *const *plans,
+static tvbo_status rebuild(tvbo_arena *arena, tvbo_output *output, const tvbo_plans *plans,
                            const char *builds, tvbo_error *err)
 {
     const tvbo_job *job = output->job;
     tvbo_summary_row *labels = TVBO_NEW(arena, tvbo_summary_row, job->cell_count);
     TVBO_TRY(tvbo_arena_check(arena, err));
     for (size_t cell = 0; cell < job->cell_count; cell++)
-        TVBO_TRY(tvbo_summary_label(arena, job, cell, plans[cell], &labels[cell], err));
+        TVBO_TRY(tvbo_summary_label(arena, job, cell, plans->plans[cell], &labels[cell], err));
     const tvbo_contents contents = {
-        .job = job, .plans = plans, .labels = labels, .mpi_version = tvbo_mpi_version()};
+        .job = job, .plans = plans->plans, .spaces = plans->outlines, .labels = labels, .mpi_version = tvbo_mpi_version()};
     TVBO_TRY(tvbo_store_create(arena, &output->claim, &contents, &output->store, err));
     for (size_t cell = 0; cell < output->old_cells; cell++)
         TVBO_TRY(tvbo_store_copy_cell(output->store, output->places[cell], output->old, cell, err));
     TVBO_TRY(tvbo_store_close(output->old, err));
     const tvbo_header header = {
-        .job = job->text, .builds = builds, .shard = output->request->shard};
+        .job = job->text, .inputs = job->hashes, .builds = builds, .shard = output->request->shard};
     return tvbo_store_publish(output->store, &header, &output->claim, err);
 }
 
-tvbo_status tvbo_output_open(tvbo_arena *arena, tvbo_output *output, tvbo_plan *const *plans,
+tvbo_status tvbo_output_open(tvbo_arena *arena, tvbo_output *output, const tvbo_plans *plans,
                              tvbo_error *err)
 {
     const char *before = output->old ? output->header.builds : "";

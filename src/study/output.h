@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/store.h"
-#include "study/request.h"
+#include "study/planning.h"
 
 typedef struct tvbo_output {
     const tvbo_request *request;
@@ -22,7 +22,7 @@ tvbo_status tvbo_output_claim(tvbo_arena *arena, const tvbo_request *request, co
                               tvbo_output *output, tvbo_error *err);
 
 /* Makes `store` ready for writing. */
-tvbo_status tvbo_output_open(tvbo_arena *arena, tvbo_output *output, tvbo_plan *const *plans,
+tvbo_status tvbo_output_open(tvbo_arena *arena, tvbo_output *output, const tvbo_plans *plans,
                              tvbo_error *err);
 
 /* Gives `status`, or else how closing went. */

@@ -10,7 +10,7 @@ static const double SECONDS_BETWEEN_COMMITS = 1;
 
 typedef struct coordinator {
     const tvbo_job *job;
-    const tvbo_plans *plans;
+    tvbo_plans *plans;
     tvbo_store *store;
     tvbo_schedule schedule;
     tvbo_message *round; /* for each rank, its group's task; NULL outside rounds */
@@ -75,6 +75,7 @@ static tvbo_status next(void *context, int rank, tvbo_arena *arena, tvbo_message
         c->round[rank].rows.count = 0;
     c->busy_since[rank] = tvbo_clock();
     tvbo_progress_begin(&c->progress, c->busy_since[rank]);
+    TVBO_TRY(tvbo_shelf_supply(&c->plans->shelf, rank, arena, task, err));
     return load(c, arena, task, err);
 }
 
@@ -96,6 +97,7 @@ static tvbo_status collect(void *context, int rank, const tvbo_message *result, 
     tvbo_rows rows = tvbo_rows_of(result, &layout);
     TVBO_SCOPED_ARENA(scratch);
     if (!rows.buffer) {
+        c->plans->shelf.holds[rank] = NULL; /* it may have had no room for the space */
         rows.buffer = tvbo_arena_allocate(&scratch, tvbo_rows_bytes(&rows), 1);
         TVBO_TRY(tvbo_arena_check(&scratch, err));
         for (size_t row = 0; row < rows.count; row++)
@@ -172,7 +174,7 @@ static tvbo_status schedule_pending(tvbo_arena *arena, coordinator *c, tvbo_scop
     return TVBO_OK;
 }
 
-tvbo_status tvbo_run_cells(tvbo_worker *worker, const tvbo_plans *plans, tvbo_store *store,
+tvbo_status tvbo_run_cells(tvbo_worker *worker, tvbo_plans *plans, tvbo_store *store,
                            const tvbo_request *request, tvbo_error *err)
 {
     static const tvbo_scope phases[] = {TVBO_REPLICATION, TVBO_TIME_SPECTRUM, TVBO_SPECTRUM};

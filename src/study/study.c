@@ -66,7 +66,7 @@ static tvbo_stopping stopping_of(const tvbo_request *request, study *s)
 
 typedef struct opening {
     study *s;
-    tvbo_plan *const *plans;
+    const tvbo_plans *plans;
     tvbo_status status;
     tvbo_error *err;
 } opening;
@@ -107,14 +107,14 @@ static tvbo_status conduct(study *s, tvbo_error *err)
 
     tvbo_plans plans;
     TVBO_TRY(tvbo_check_start(&machine, err));
-    TVBO_TRY(tvbo_plan_study(s->arena, &s->worker, request->progress, &plans, err));
+    TVBO_TRY(tvbo_plan_study(s->arena, &s->worker, request, machine.spare_bytes, &plans, err));
     TVBO_TRY(tvbo_place_cells(job, &machine, plans.plans, err));
     if (request->check) {
         s->outcome.complete = true;
-        return tvbo_print_check(request, job, plans.plans, err);
+        return tvbo_print_check(request, job, &plans, err);
     }
 
-    opening o = {.s = s, .plans = plans.plans, .err = err};
+    opening o = {.s = s, .plans = &plans, .err = err};
     tvbo_run_watched(open_output, &o, (tvbo_poll){leave_if_due, s});
     TVBO_TRY(o.status);
     if (request->progress)

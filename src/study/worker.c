@@ -3,6 +3,7 @@
 #include "base/aside.h"
 #include "parallel/grid.h"
 #include "replication/spectrum.h"
+#include "study/shelf.h"
 
 #include <math.h>
 
@@ -63,13 +64,30 @@ static tvbo_status aside(turn *t, tvbo_status (*stage)(turn *t))
     return t->status;
 }
 
+/* The message of a result that has no error is the readers' remarks. */
+static tvbo_status build_space(turn *t)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    tvbo_space space;
+    tvbo_remarks remarks = {""};
+    TVBO_TRY(tvbo_space_from_parcel(&scratch, t->cell->space, t->task->parcel, &space, &remarks, t->err));
+    t->result->payload = tvbo_space_pack(t->arena, &space, false);
+    TVBO_TRY(tvbo_arena_check(t->arena, t->err));
+    t->result->bytes = tvbo_space_bytes(&space);
+    tvbo_error_set(t->err, TVBO_OK, "", "%s", remarks.text);
+    return TVBO_OK;
+}
+
 static tvbo_status hold_space(turn *t)
 {
     tvbo_worker *worker = t->worker;
     if (worker->space_settings == t->cell->space)
         return TVBO_OK;
     tvbo_worker_release(worker);
-    TVBO_TRY(tvbo_space_create(&worker->space_arena, t->cell->space, &worker->space, t->err));
+    if (t->task->parcel.bytes == 0)
+        return tvbo_fail(t->err, TVBO_OUT_OF_MEMORY, "out of memory for the space");
+    TVBO_TRY(tvbo_space_from_parcel(&worker->space_arena, t->cell->space, t->task->parcel,
+                                    &worker->space, &(tvbo_remarks){""}, t->err));
     worker->space_settings = t->cell->space;
     worker->expected_maximum = NAN;
     return TVBO_OK;
@@ -171,8 +189,8 @@ static tvbo_status fill_rows(turn *t)
 static tvbo_status take_turn(turn *t)
 {
     const int kind = t->task->kind;
-    if (kind == TVBO_TASK_PLAN)
-        return aside(t, plan_cell);
+    if (kind >= TVBO_SCOPES)
+        return aside(t, kind == TVBO_TASK_SPACE ? build_space : plan_cell);
     if (t->worker->cell != t->cell)
         TVBO_TRY(aside(t, hold_cell));
     const bool polls = kind == TVBO_REPLICATION || kind == TVBO_SETUP;
@@ -192,8 +210,7 @@ static tvbo_status perform(void *context, tvbo_arena *arena, const tvbo_message 
               .poll = poll,
               .err = &result->error};
     const tvbo_status status = take_turn(&t);
-    if (status == TVBO_OK)
-        result->error = (tvbo_error){0};
+    result->error.status = status;
     if (in_group && task->group.first != tvbo_world_rank())
         result->bytes = 0;
     /* The rest of a group cannot go on without this rank. */

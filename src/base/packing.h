@@ -1,0 +1,15 @@
+/* A structure as one run of bytes: itself, followed by the arrays that it points to. One function
+ * that places each array serves to measure, to pack and to unpack. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct tvbo_packing {
+    unsigned char *bytes; /* NULL to measure only */
+    size_t used;
+    bool copy; /* whether the arrays are still elsewhere */
+} tvbo_packing;
+
+/* Gives the array's place in the bytes, which is aligned as an arena aligns. NULL stays NULL. */
+void *tvbo_place_array(tvbo_packing *packing, const void *array, size_t bytes);

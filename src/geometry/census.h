@@ -1,0 +1,25 @@
+/* How many eigenvalues of a large Laplacian lie below λ: exact on a geometric grid, and a power law
+ * between. That tells the variance in the modes that are never computed. */
+#pragma once
+
+#include "geometry/slicing.h"
+
+enum { TVBO_MOST_CENSUS = 128 };
+
+typedef struct tvbo_tally {
+    double eigenvalue, below;
+} tvbo_tally;
+
+typedef struct tvbo_census {
+    tvbo_filter filter;
+    size_t count;
+    tvbo_tally tallies[TVBO_MOST_CENSUS]; /* rising; the last has every eigenvalue */
+} tvbo_census;
+
+/* Counts upwards from `first`, until what is left can hardly change the cut's share. */
+tvbo_status tvbo_census_take(tvbo_shifted *shifted, const tvbo_eigenproblem *problem,
+                             tvbo_filter filter, tvbo_cut cut, double first, tvbo_census *census,
+                             tvbo_error *err);
+
+/* The logarithm of the variance in the modes after a known tally. */
+double tvbo_census_log_remainder(const tvbo_census *census, tvbo_tally from);

@@ -1,0 +1,33 @@
+/* The eigenpairs of S f = λ M f, for S = D − W on weighted edges and diagonal masses M. */
+#pragma once
+
+#include "geometry/series.h"
+#include "numerics/sparse.h"
+
+typedef struct tvbo_edge {
+    int32_t from, to;
+    double weight;
+} tvbo_edge;
+
+/* An edge may repeat, and weigh less than 0 as long as S stays positive semidefinite. */
+typedef struct tvbo_laplacian {
+    size_t order, edge_count;
+    const tvbo_edge *edges;
+    const double *masses;
+} tvbo_laplacian;
+
+/* Of M^(−1/2) S M^(−1/2), rising. */
+typedef struct tvbo_modes {
+    size_t count;
+    const tvbo_term *terms;
+    const double *const *vectors; /* orthonormal */
+    tvbo_truncation truncation;
+} tvbo_modes;
+
+/* Up to this order every eigenpair is cheap. */
+enum { TVBO_SMALL_LAPLACIAN = 3000 };
+
+/* A tolerance is met as far as the limit on modes allows. */
+tvbo_status tvbo_laplacian_modes(tvbo_arena *arena, const tvbo_laplacian *laplacian,
+                                 tvbo_filter filter, tvbo_cut cut, tvbo_modes *modes,
+                                 tvbo_error *err);

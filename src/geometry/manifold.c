@@ -1,0 +1,177 @@
+#include "geometry/manifold.h"
+
+#include "base/common.h"
+
+#include <math.h>
+
+enum { MOST_GATES = 1 << 22, MOST_WORK = 1 << 28, TERMS_FOR_WEYL = 1000 };
+
+struct tvbo_manifold_kernel {
+    tvbo_manifold manifold;
+    size_t stride;
+    const double *points; /* extended */
+    tvbo_haar_rule rule;
+    tvbo_circuit circuit;
+    tvbo_wire sum;
+    tvbo_slot *slots;
+    double *invariants;
+};
+
+static tvbo_status refuse_length(tvbo_error *err)
+{
+    return tvbo_refuse(err, "max_eigenvalue",
+                       "the series would pass the limit of %d terms, or of %d operations for one "
+                       "covariance; lower it",
+                       TVBO_MOST_TERMS, MOST_WORK);
+}
+
+/* Lists the terms to well past the cut, and leaves the rest to Weyl's law. */
+static tvbo_status survey(tvbo_arena *arena, const tvbo_manifold *manifold, tvbo_cut cut,
+                          tvbo_series *series, tvbo_error *err)
+{
+    const double first = fmax(1, cut.max_eigenvalue);
+    for (int doublings = 0;; doublings++) {
+        const double top = ldexp(first, doublings);
+        TVBO_SCOPED_ARENA(scratch);
+        tvbo_terms listed = {0};
+        TVBO_TRY(manifold->list(&scratch, manifold, top, &listed, err));
+        if (listed.count == 0)
+            return series->count > 0 ? TVBO_OK : refuse_length(err);
+        tvbo_arena_release(arena);
+        series->count = listed.count;
+        series->terms = tvbo_arena_copy(arena, listed.terms, listed.count * sizeof(tvbo_term));
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        tvbo_sort_terms(series->count, series->terms);
+        double log_modes = -INFINITY;
+        for (size_t i = 0; i < series->count; i++)
+            log_modes = tvbo_log_sum(log_modes, series->terms[i].log_modes);
+        series->log_remainder =
+            tvbo_log_weyl_remainder(series->filter, top, manifold->shift, log_modes);
+        if (series->count >= TERMS_FOR_WEYL && 2 * tvbo_series_cut(series, cut) < series->count)
+            return TVBO_OK;
+    }
+}
+
+/* Wires the terms up to `top` into `gates`, or only counts. Work past the limits is infinite. */
+static tvbo_status wire_up_to(tvbo_manifold_kernel *kernel, tvbo_filter filter, double top,
+                              tvbo_gate *gates, size_t *degree, double *work, tvbo_error *err)
+{
+    const tvbo_manifold *manifold = &kernel->manifold;
+    TVBO_SCOPED_ARENA(scratch);
+    tvbo_terms listed = {0};
+    TVBO_TRY(manifold->list(&scratch, manifold, top, &listed, err));
+    double *shares = tvbo_doubles(&scratch, listed.count);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    const double total = tvbo_log_variance(filter, listed.count, listed.terms);
+    for (size_t i = 0; i < listed.count; i++) {
+        const double log_share = tvbo_log_variance(filter, 1, listed.terms + i) - total;
+        shares[i] = log_share < -150 ? 0 : exp(log_share); /* no subnormal products */
+    }
+    const size_t block = manifold->mean_over.block;
+    kernel->circuit = tvbo_circuit_start(manifold->invariants + block * block, MOST_GATES, gates);
+    kernel->sum = (tvbo_wire){0};
+    TVBO_TRY(manifold->wire(manifold, &listed, shares, &kernel->circuit, &kernel->sum, err));
+    *degree = listed.degree;
+    *work = (double)kernel->circuit.count * tvbo_haar_nodes(manifold->mean_over, listed.degree);
+    if (kernel->circuit.count > MOST_GATES || *work > MOST_WORK)
+        *work = INFINITY;
+    return TVBO_OK;
+}
+
+/* Lowers *kept until the work is within the manifold's share, but not to the constant term. */
+static tvbo_status afford(tvbo_manifold_kernel *kernel, const tvbo_series *series, size_t *kept,
+                          tvbo_error *err)
+{
+    size_t low = tvbo_min(2, *kept), high = *kept;
+    for (size_t trial = high; low < high; trial = (low + high + 1) / 2) {
+        size_t degree = 0;
+        double work = 0;
+        TVBO_TRY(wire_up_to(kernel, series->filter, series->terms[trial - 1].eigenvalue, NULL,
+                            &degree, &work, err));
+        if (work <= (double)kernel->manifold.most_work)
+            low = trial;
+        else
+            high = trial - 1;
+    }
+    *kept = tvbo_series_cut(series, (tvbo_cut){.max_eigenvalue = series->terms[low - 1].eigenvalue});
+    return TVBO_OK;
+}
+
+static tvbo_status extend_points(tvbo_arena *arena, tvbo_manifold_kernel *kernel, size_t count,
+                                 tvbo_error *err)
+{
+    const tvbo_manifold *manifold = &kernel->manifold;
+    double *extended = tvbo_doubles(arena, count * manifold->extended_axes);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t x = 0; x < count; x++)
+        manifold->extend(manifold, kernel->points + x * manifold->axes,
+                         extended + x * manifold->extended_axes);
+    kernel->points = extended;
+    kernel->stride = manifold->extended_axes;
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_manifold_kernel_create(tvbo_arena *arena, const tvbo_manifold *manifold,
+                                        tvbo_filter filter, tvbo_cut cut, size_t count,
+                                        const double *points, tvbo_manifold_kernel **result,
+                                        tvbo_manifold_summary *summary, tvbo_error *err)
+{
+    tvbo_manifold_kernel *kernel = *result = TVBO_NEW(arena, tvbo_manifold_kernel, 1);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    *kernel =
+        (tvbo_manifold_kernel){.manifold = *manifold, .stride = manifold->axes, .points = points};
+    TVBO_SCOPED_ARENA(scratch);
+    tvbo_series series = {.filter = filter};
+    TVBO_TRY(survey(&scratch, manifold, cut, &series, err));
+    size_t kept = tvbo_min(series.count, tvbo_series_cut(&series, cut)), degree = 0;
+    if (isnan(cut.max_eigenvalue))
+        TVBO_TRY(afford(kernel, &series, &kept, err));
+    *summary = (tvbo_manifold_summary){.truncation = tvbo_series_truncation(&series, kept)};
+    for (size_t i = 0; i < kept; i++)
+        summary->modes += round(exp(series.terms[i].log_modes));
+
+    const double top = summary->truncation.max_eigenvalue;
+    TVBO_TRY(wire_up_to(kernel, filter, top, NULL, &degree, &summary->work, err));
+    if (isinf(summary->work))
+        return refuse_length(err);
+    tvbo_gate *gates = TVBO_NEW(arena, tvbo_gate, kernel->circuit.count);
+    kernel->slots = tvbo_circuit_slots(arena, &kernel->circuit);
+    kernel->invariants = tvbo_doubles(arena, manifold->invariants);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    TVBO_TRY(wire_up_to(kernel, filter, top, gates, &degree, &summary->work, err));
+    TVBO_TRY(tvbo_haar_rule_create(arena, manifold->mean_over, degree, &kernel->rule, err));
+    return manifold->extend ? extend_points(arena, kernel, count, err) : TVBO_OK;
+}
+
+static void take_mean(const tvbo_manifold_kernel *kernel, size_t width, double *means)
+{
+    const size_t entries = kernel->manifold.mean_over.block * kernel->manifold.mean_over.block;
+    tvbo_slot *rotation = kernel->slots + tvbo_input(kernel->manifold.invariants).re;
+    for (size_t lane = 0; lane < width; lane++)
+        means[lane] = 0;
+    for (size_t node = 0; node < kernel->rule.count; node++) {
+        for (size_t i = 0; i < entries; i++)
+            for (size_t lane = 0; lane < TVBO_LANES; lane++)
+                rotation[i].lane[lane] = kernel->rule.blocks[node * entries + i];
+        tvbo_circuit_run(&kernel->circuit, kernel->slots);
+        for (size_t lane = 0; lane < width; lane++)
+            means[lane] += kernel->rule.weights[node] * kernel->slots[kernel->sum.re].lane[lane];
+    }
+}
+
+void tvbo_manifold_covariances(const tvbo_manifold_kernel *kernel, size_t origin, size_t count,
+                               const int32_t *others, double *row)
+{
+    const tvbo_manifold *manifold = &kernel->manifold;
+    for (size_t start = 0; start < count; start += TVBO_LANES) {
+        const size_t width = tvbo_min(TVBO_LANES, count - start);
+        for (size_t lane = 0; lane < width; lane++) {
+            const size_t x = others ? (size_t)others[start + lane] : start + lane;
+            manifold->relate(manifold, kernel->points + x * kernel->stride,
+                             kernel->points + origin * kernel->stride, kernel->invariants);
+            for (size_t i = 0; i < manifold->invariants; i++)
+                kernel->slots[tvbo_input(i).re].lane[lane] = kernel->invariants[i];
+        }
+        take_mean(kernel, width, row + start);
+    }
+}

@@ -1,0 +1,71 @@
+/* A compact manifold on which the kernel is a polynomial in a few invariants of a pair of points. */
+#pragma once
+
+#include "geometry/haar.h"
+#include "geometry/series.h"
+#include "numerics/circuit.h"
+
+enum { TVBO_MOST_TERMS = 1 << 18 };
+
+/* Every term up to some eigenvalue, in any order. */
+typedef struct tvbo_terms {
+    size_t count; /* 0 if there would be over TVBO_MOST_TERMS */
+    tvbo_term *terms;
+    size_t degree;      /* what the mean over a subgroup must be exact for */
+    const void *detail; /* the manifold's own */
+} tvbo_terms;
+
+typedef struct tvbo_manifold tvbo_manifold;
+
+struct tvbo_manifold {
+    size_t dimension;
+    size_t axes;          /* coordinates of a point */
+    size_t size, columns; /* of a point that is a matrix */
+    const char *row;      /* what the coordinates are, for messages */
+    double shift;         /* in Weyl's law */
+    size_t most_work;     /* multiply-adds for one covariance, when a tolerance cuts */
+
+    /* Moves a point onto the manifold. Gives what was wrong if that is far, else NULL. */
+    const char *(*project)(const tvbo_manifold *manifold, double *point);
+
+    /* Optional: replaces the coordinates by `extended_axes` values that serve `relate` better. */
+    size_t extended_axes;
+    void (*extend)(const tvbo_manifold *manifold, const double *point, double *extended);
+
+    /* Gives the invariants of a pair, which are the circuit's first inputs. */
+    size_t invariants;
+    void (*relate)(const tvbo_manifold *manifold, const double *x, const double *y, double *values);
+
+    /* Optional: the kernel is the circuit's mean over these rotations, its remaining inputs. */
+    tvbo_haar_block mean_over;
+
+    tvbo_status (*list)(tvbo_arena *arena, const tvbo_manifold *manifold, double top,
+                        tvbo_terms *terms, tvbo_error *err);
+
+    /* Wires Σ shares[i] G_i(x, y) / G_i(x, x), as the real part of *sum. */
+    tvbo_status (*wire)(const tvbo_manifold *manifold, const tvbo_terms *terms,
+                        const double *shares, tvbo_circuit *circuit, tvbo_wire *sum,
+                        tvbo_error *err);
+};
+
+/* How far a coordinate may be from the manifold. */
+#define TVBO_ROUNDED_POINT 1e-4
+
+/* The kernel on some points. It holds workspace, so one thread uses it. */
+typedef struct tvbo_manifold_kernel tvbo_manifold_kernel;
+
+typedef struct tvbo_manifold_summary {
+    tvbo_truncation truncation;
+    double modes; /* kept: a bound on the kernel's rank */
+    double work;  /* multiply-adds for one covariance */
+} tvbo_manifold_summary;
+
+/* A tolerance is met as far as `most_work` allows. Borrows the points. */
+tvbo_status tvbo_manifold_kernel_create(tvbo_arena *arena, const tvbo_manifold *manifold,
+                                        tvbo_filter filter, tvbo_cut cut, size_t count,
+                                        const double *points, tvbo_manifold_kernel **kernel,
+                                        tvbo_manifold_summary *summary, tvbo_error *err);
+
+/* row[i] = k(origin, others[i]) for i < count. NULL `others` stands for 0, 1, 2 ... */
+void tvbo_manifold_covariances(const tvbo_manifold_kernel *kernel, size_t origin, size_t count,
+                               const int32_t *others, double *row);

@@ -1,0 +1,207 @@
+/* The spectrum is taken a slice at a time, each by Lanczos about its middle. So the time grows with
+ * the number of modes and not with its square, and since inertia says how many a slice holds, none
+ * of a set of equal eigenvalues can be missed. */
+#include "geometry/slicing.h"
+
+#include "base/common.h"
+#include "geometry/census.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SLICE = 40, MOST_MODES = 2048, USUAL_VALUES = 1 << 26, MOST_VALUES = 1 << 27 };
+static const double NARROWEST = 1e-3; /* slice, as a share of its end */
+
+/* It starts as a term does, so that it sorts as one. */
+typedef struct mode {
+    tvbo_term term;
+    const double *vector;
+} mode;
+
+typedef struct slicer {
+    tvbo_arena *arena;
+    const tvbo_eigenproblem *problem;
+    tvbo_cut cut;
+    tvbo_shifted *shifted;
+    tvbo_census census;
+    tvbo_series series; /* the modes whose sets are known to be whole */
+    size_t found, most; /* `found` are all those below `reached` */
+    mode *modes;
+    double reached, width;
+} slicer;
+
+/* Each component's is √mass on it, and 0 elsewhere. */
+static void fill_null_vectors(const tvbo_eigenproblem *problem, double *vectors)
+{
+    const size_t n = problem->matrix.order;
+    for (size_t v = 0; v < n; v++)
+        vectors[(size_t)problem->component_of[v] * n + v] = sqrt(problem->masses[v]);
+    for (double *row = vectors; row < vectors + problem->components * n; row += n)
+        cblas_dscal((int)n, 1 / cblas_dnrm2((int)n, row, 1), row, 1);
+}
+
+/* Finds the end of the next slice, and how many eigenvalues lie below it. */
+static tvbo_status next_end(slicer *s, double *end, size_t *below, tvbo_error *err)
+{
+    const size_t known = tvbo_max(s->found, s->problem->components);
+    for (;;) {
+        *end = s->reached + s->width;
+        /* Just past the user's cut, which may be an eigenvalue. */
+        const double last = s->cut.max_eigenvalue * (1 + M_LN2 / 100) + 1e3 * s->series.rounding;
+        if (last > s->reached)
+            *end = fmin(*end, last);
+        TVBO_TRY(tvbo_shifted_factor(s->shifted, *end, below, err));
+        *below = tvbo_max(*below, known);
+        const double count = (double)(*below - known), width = *end - s->reached;
+        s->width = width * fmax(0.2, fmin(4, SLICE / count)) * (1 - M_LN2 / 100);
+        const bool crowded = count > 2 * SLICE || *below > s->most;
+        if (!crowded || width < NARROWEST * *end + 1e3 * s->series.rounding || count <= 1)
+            return TVBO_OK;
+        s->width = fmin(s->width, width / 2);
+    }
+}
+
+static tvbo_status solve_slice(slicer *s, double end, size_t total, tvbo_eigenpairs *slice,
+                               tvbo_error *err)
+{
+    const size_t n = s->problem->matrix.order;
+    const double middle = (s->reached + end) / 2;
+    if (slice->count < total)
+        TVBO_TRY(tvbo_shifted_factor(s->shifted, middle, &(size_t){0}, err));
+    while (slice->count < total) {
+        TVBO_SCOPED_ARENA(scratch);
+        tvbo_eigenpairs near;
+        const size_t before = slice->count, wanted = tvbo_min(total - before, (size_t)2 * SLICE);
+        TVBO_TRY(tvbo_shifted_nearest(&scratch, s->shifted, *slice, wanted, &near, err));
+        for (size_t i = 0; i < near.count; i++)
+            if (fabs(near.values[i] - middle) <= end - middle + s->series.rounding) {
+                slice->values[slice->count] = fmax(0, near.values[i]);
+                memcpy(slice->vectors + slice->count++ * n, near.vectors + i * n,
+                       n * sizeof(double));
+            }
+        if (slice->count == before)
+            return tvbo_fail(err, TVBO_LOST_PRECISION,
+                             "ARPACK found %zu of the %zu eigenvalues from %g to %g", before, total,
+                             s->reached, end);
+    }
+    return TVBO_OK;
+}
+
+static tvbo_status add_slice(slicer *s, double end, size_t below, tvbo_error *err)
+{
+    const size_t n = s->problem->matrix.order, total = below - s->found;
+    tvbo_eigenpairs slice = {0, tvbo_doubles(s->arena, total), tvbo_doubles(s->arena, total * n)};
+    TVBO_TRY(tvbo_arena_check(s->arena, err));
+    if (s->found == 0) {
+        fill_null_vectors(s->problem, slice.vectors);
+        slice.count = s->problem->components;
+    }
+    TVBO_TRY(solve_slice(s, end, total, &slice, err));
+    for (size_t i = 0; i < total; i++)
+        s->modes[s->found + i] = (mode){{.eigenvalue = slice.values[i]}, slice.vectors + i * n};
+    qsort(s->modes + s->found, total, sizeof *s->modes, tvbo_compare_terms);
+    for (; s->found < below; s->found++)
+        s->series.terms[s->found] = s->modes[s->found].term;
+    s->reached = end;
+
+    tvbo_series *series = &s->series;
+    for (series->count = below; series->count > s->problem->components; series->count--) {
+        if (!tvbo_series_joins(series, series->terms[series->count - 1].eigenvalue, end))
+            break;
+        end = series->terms[series->count - 1].eigenvalue;
+    }
+    series->log_remainder = tvbo_log_sum(
+        tvbo_log_variance(series->filter, below - series->count, series->terms + series->count),
+        tvbo_census_log_remainder(&s->census, (tvbo_tally){s->reached, (double)below}));
+    return TVBO_OK;
+}
+
+static bool is_cut(const slicer *s)
+{
+    if (s->series.count == 0)
+        return false;
+    if (isnan(s->cut.max_eigenvalue))
+        return tvbo_series_cut(&s->series, s->cut) <= s->series.count;
+    const double unsettled =
+        s->series.count < s->found ? s->series.terms[s->series.count].eigenvalue : s->reached;
+    return unsettled > s->cut.max_eigenvalue + s->series.rounding;
+}
+
+/* About how many modes the cut keeps. */
+static tvbo_status foresee(slicer *s, double *needed, tvbo_error *err)
+{
+    const tvbo_tally *tally = s->census.tallies;
+    size_t below = 0;
+    if (!isnan(s->cut.max_eigenvalue)) {
+        TVBO_TRY(
+            tvbo_shifted_factor(s->shifted, s->cut.max_eigenvalue * (1 + M_LN2 / 1e4), &below, err));
+        *needed = (double)below;
+        return TVBO_OK;
+    }
+    const double first = log(tally->below) + tvbo_log_weight(s->census.filter, tally->eigenvalue / 2);
+    const double allowed =
+        log(s->cut.tolerance) + tvbo_log_sum(first, tvbo_census_log_remainder(&s->census, *tally));
+    while (tvbo_census_log_remainder(&s->census, *tally) > allowed)
+        tally++;
+    *needed = tally->below;
+    return TVBO_OK;
+}
+
+static tvbo_status start(slicer *s, tvbo_error *err)
+{
+    const size_t n = s->problem->matrix.order;
+    const bool given = !isnan(s->cut.max_eigenvalue);
+    double mean_log = 0, counted = 0, needed = 0;
+    const tvbo_triplet *diagonal = s->problem->matrix.entries;
+    for (size_t v = 0; v < n; v++)
+        if (diagonal[v].value > 0)
+            mean_log += (log(diagonal[v].value) - mean_log) / ++counted;
+    s->width = M_PI * exp(mean_log) * SLICE / (double)n; /* Weyl's law, on a surface */
+    TVBO_TRY(tvbo_census_take(s->shifted, s->problem, s->series.filter, s->cut, s->width,
+                              &s->census, err));
+    TVBO_TRY(foresee(s, &needed, err));
+    needed = fmax(needed, (double)s->problem->components);
+
+    s->most = given ? MOST_VALUES / n : tvbo_min(MOST_MODES, USUAL_VALUES / n);
+    if (s->problem->has_dense_rival && 3 * needed > (double)n)
+        return tvbo_refuse(err, "", "a dense solver is faster");
+    if ((given ? needed : (double)s->problem->components) > (double)s->most)
+        return tvbo_refuse(err, given ? "max_eigenvalue" : "file",
+                           "%.0f eigenpairs or more are needed, and the limit at this size is %zu",
+                           given ? needed : (double)s->problem->components, s->most);
+    if (given) /* the last slice ends a little later */
+        s->most += s->most / 8;
+    s->modes = TVBO_NEW(s->arena, mode, s->most);
+    s->series.terms = TVBO_NEW(s->arena, tvbo_term, s->most);
+    return tvbo_arena_check(s->arena, err);
+}
+
+tvbo_status tvbo_slice_spectrum(tvbo_arena *arena, const tvbo_eigenproblem *problem, tvbo_cut cut,
+                                tvbo_series series, tvbo_modes *modes, tvbo_error *err)
+{
+    __attribute__((cleanup(tvbo_shifted_free))) tvbo_shifted *shifted = NULL;
+    TVBO_TRY(tvbo_shifted_create(&problem->matrix, &shifted, err));
+    slicer s = {
+        .arena = arena, .problem = problem, .cut = cut, .shifted = shifted, .series = series};
+    TVBO_TRY(start(&s, err));
+    while (!is_cut(&s)) {
+        double end = 0;
+        size_t below = 0;
+        TVBO_TRY(next_end(&s, &end, &below, err));
+        if (below > s.most)
+            break;
+        TVBO_TRY(add_slice(&s, end, below, err));
+    }
+    if (!is_cut(&s) && (s.found == 0 || !isnan(cut.max_eigenvalue)))
+        return tvbo_refuse(err, "max_eigenvalue", "over %zu eigenpairs are needed to get past it",
+                           s.most);
+    const size_t kept = tvbo_min(s.series.count, tvbo_series_cut(&s.series, cut));
+    const double **vectors = TVBO_NEW(arena, const double *, kept);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t i = 0; i < kept; i++)
+        vectors[i] = s.modes[i].vector;
+    *modes = (tvbo_modes){kept, s.series.terms, vectors, tvbo_series_truncation(&s.series, kept)};
+    return TVBO_OK;
+}

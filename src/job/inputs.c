@@ -1,0 +1,150 @@
+#include "job/inputs.h"
+
+#include "base/text.h"
+#include "job/files.h"
+#include "job/syntax.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_INPUTS = 1000 };
+
+static tvbo_status anchor(tvbo_arena *arena, const char *folder, tvbo_entry *entry, tvbo_error *err)
+{
+    const char *source = tvbo_beside(arena, folder, entry->place.line > 0 ? entry->place.source : "");
+    char *rest = tvbo_arena_copy(arena, entry->text, strlen(entry->text));
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    entry->text = "";
+    for (size_t count = 0;; count++) {
+        const char *item = tvbo_next_item(&rest, ",");
+        if (!item)
+            return TVBO_OK;
+        const char *path = tvbo_beside(arena, source, item);
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        const char quote = strchr(path, '"') ? '\'' : '"';
+        if (count == MOST_INPUTS)
+            return tvbo_refuse(err, entry->key->name, "expected at most %d files", MOST_INPUTS);
+        if (strchr(path, quote) || strpbrk(path, "\r\n") || !tvbo_is_utf8(path))
+            return tvbo_refuse(err, entry->key->name,
+                               "a whole path must be one line of UTF-8, with at most one kind of "
+                               "quote; move the file");
+        entry->text = tvbo_format(arena, "%s%s%c%s%c", entry->text, count ? ", " : "", quote, path, quote);
+        TVBO_TRY(tvbo_arena_check(arena, err));
+    }
+}
+
+tvbo_status tvbo_anchor_inputs(tvbo_arena *arena, tvbo_document *document, tvbo_error *err)
+{
+    char folder[PATH_MAX + 1] = "";
+    if (getcwd(folder, PATH_MAX))
+        tvbo_append(folder, sizeof folder, "/");
+    for (const tvbo_section *section = document->sections; section; section = section->next)
+        for (tvbo_entry *entry = section->entries; entry; entry = entry->next)
+            if (entry->key->type == TVBO_KEY_INPUT && anchor(arena, folder, entry, err) != TVBO_OK)
+                return tvbo_at_section(err, section);
+    return TVBO_OK;
+}
+
+static tvbo_status read_file(tvbo_arena *arena, tvbo_file *file, tvbo_error *err)
+{
+    struct stat about;
+    if (stat(file->name, &about) != 0)
+        return tvbo_refuse(err, "", "cannot read %s: %s", file->name, strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return tvbo_refuse(err, "", "%s is not a regular file", file->name);
+    if (about.st_size > TVBO_MOST_INPUT_BYTES)
+        return tvbo_refuse(err, "", "%s is over the limit of %d bytes", file->name,
+                           TVBO_MOST_INPUT_BYTES);
+    char *bytes = TVBO_NEW(arena, char, (size_t)about.st_size + 1);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    FILE *stream = fopen(file->name, "rb");
+    file->bytes = bytes;
+    file->size = stream ? fread(bytes, 1, (size_t)about.st_size, stream) : 0;
+    const int cause = !stream || ferror(stream) ? errno : 0;
+    if (stream)
+        fclose(stream);
+    return cause ? tvbo_refuse(err, "", "cannot read %s: %s", file->name, strerror(cause)) : TVBO_OK;
+}
+
+static size_t find_input(const tvbo_job *job, const char *path)
+{
+    size_t i = 0;
+    while (i < job->input_count && strcmp(job->inputs[i].file.name, path) != 0)
+        i++;
+    return i;
+}
+
+/* With `recalled`, the hashes come from its lines in order, and no file is read. */
+static tvbo_status add_input(tvbo_arena *arena, tvbo_job *job, const char **recalled, const tvbo_section *section, tvbo_value *value, tvbo_error *err)
+{
+    const size_t index = find_input(job, value->text);
+    if (index == MOST_INPUTS)
+        return tvbo_refuse(err, "", "a job may name at most %d files", MOST_INPUTS);
+    tvbo_job_input *input = &job->inputs[index];
+    if (index == job->input_count) {
+        job->inputs[job->input_count++].file.name = value->text;
+        if (*recalled) {
+            input->hash = strtoull(*recalled, NULL, 16);
+            *recalled += strcspn(*recalled, "\n") + (strchr(*recalled, '\n') != NULL);
+        } else {
+            TVBO_TRY(read_file(arena, &input->file, err));
+            input->hash = tvbo_hash(TVBO_HASH_START, input->file.bytes, input->file.size);
+        }
+        job->hashes =
+            tvbo_format(arena, "%s%016" PRIx64 "  %s\n", job->hashes, input->hash, value->text);
+    }
+    value->seed = input->hash;
+    for (const tvbo_job_input *other = job->inputs; other < input; other++)
+        if (other->hash == input->hash && other->section == section && other->key == value->key)
+            return tvbo_refuse(err, "", "%s and %s, in one sweep, are the same", other->file.name,
+                               value->text);
+    input->section = section;
+    input->key = value->key;
+    return tvbo_arena_check(arena, err);
+}
+
+static tvbo_status add_inputs(tvbo_arena *arena, tvbo_job *job, const char *recalled,
+                              tvbo_error *err)
+{
+    job->inputs = TVBO_NEW(arena, tvbo_job_input, MOST_INPUTS);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (tvbo_variant *variant = job->variants; variant; variant = variant->next)
+        for (size_t i = 0; variant->used && i < variant->settings.count; i++) {
+            tvbo_value *value = &variant->settings.values[i];
+            if (value->key->type == TVBO_KEY_INPUT &&
+                add_input(arena, job, &recalled, variant->section, value, err) != TVBO_OK) {
+                tvbo_blame_key(err, value->key->name);
+                return tvbo_at_section(err, variant->section);
+            }
+        }
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_read_inputs(tvbo_arena *arena, tvbo_job *job, tvbo_error *err)
+{
+    return add_inputs(arena, job, NULL, err);
+}
+
+tvbo_status tvbo_job_recall(tvbo_arena *arena, const char *text, const char *hashes, tvbo_job *job,
+                            tvbo_error *err)
+{
+    TVBO_TRY(tvbo_job_parse(arena, text, job, err));
+    return add_inputs(arena, job, hashes, err);
+}
+
+static tvbo_file file_of(const tvbo_job *job, const tvbo_value *value)
+{
+    return value ? job->inputs[find_input(job, value->text)].file : (tvbo_file){0};
+}
+
+tvbo_space_files tvbo_files_of(const tvbo_job *job, const tvbo_settings *space)
+{
+    return (tvbo_space_files){file_of(job, tvbo_settings_find(space, &tvbo_key_file)),
+                              file_of(job, tvbo_settings_find(space, &tvbo_key_points_file))};
+}

@@ -1,0 +1,28 @@
+/* The graphs, meshes and lists of points that a job names. Cells are told apart by the contents of
+ * these files, and not by their paths. */
+#pragma once
+
+#include "job/job.h"
+#include "space/space.h"
+
+/* Makes the paths absolute, so that the job's text means the same wherever it is read. */
+tvbo_status tvbo_anchor_inputs(tvbo_arena *arena, tvbo_document *document, tvbo_error *err);
+
+/* Reads the files that the job's cells use, and sets `inputs` and `hashes`. */
+tvbo_status tvbo_read_inputs(tvbo_arena *arena, tvbo_job *job, tvbo_error *err);
+
+/* Parses a job that a result file holds, whose files need no longer exist. */
+tvbo_status tvbo_job_recall(tvbo_arena *arena, const char *text, const char *hashes, tvbo_job *job,
+                            tvbo_error *err);
+
+/* The files behind a space; those that it does not use are empty. */
+typedef struct tvbo_space_files {
+    tvbo_file shape, points;
+} tvbo_space_files;
+
+tvbo_space_files tvbo_files_of(const tvbo_job *job, const tvbo_settings *space);
+
+/* As tvbo_space_create, after parsing the files. */
+tvbo_status tvbo_space_from_files(tvbo_arena *arena, const tvbo_settings *settings,
+                                  tvbo_space_files files, tvbo_space *space, tvbo_remarks *remarks,
+                                  tvbo_error *err);

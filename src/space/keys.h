@@ -1,0 +1,28 @@
+/* The keys that several domains share. */
+#pragma once
+
+#include "geometry/series.h"
+#include "space/space.h"
+
+extern const tvbo_key tvbo_key_dimension, tvbo_key_points, tvbo_key_layout, tvbo_key_space_kernel,
+    tvbo_key_lengthscale, tvbo_key_lengthscales, tvbo_key_tolerance, tvbo_key_max_eigenvalue,
+    tvbo_key_matrix_size;
+
+/* Those of every domain whose kernel is a series over a Laplacian's spectrum. */
+#define TVBO_SERIES_KEYS                                                                           \
+    &tvbo_key_points, &tvbo_key_points_file, &tvbo_key_space_kernel, &tvbo_key_lengthscale,        \
+        &tvbo_key_tolerance, &tvbo_key_max_eigenvalue
+
+enum { TVBO_USUAL_POINTS = 256 };
+#define TVBO_USUAL_TOLERANCE 1e-3
+
+/* Gives the key this value unless it, or its rival, has one. */
+void tvbo_default_number(tvbo_settings *settings, const tvbo_key *key, double number);
+
+/* Checks the keys of a series. */
+tvbo_status tvbo_complete_series(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err);
+
+tvbo_filter tvbo_filter_of(const tvbo_settings *settings, size_t dimension);
+
+/* `tolerance` serves if the user gave neither key. */
+tvbo_cut tvbo_cut_of(const tvbo_settings *settings, double tolerance);

@@ -1,0 +1,20 @@
+/* Candidates in a box, for the cube and the torus, and from the user's own table. */
+#pragma once
+
+#include "space/keys.h"
+
+/* Gives `points` and `layout` their defaults, and checks them. */
+tvbo_status tvbo_complete_layout(tvbo_settings *settings, size_t dimension, tvbo_error *err);
+
+/* Fills the space's points in [0, 1]^d. A grid that wraps round leaves out the upper ends. */
+tvbo_status tvbo_lay_out(const tvbo_settings *settings, bool wraps, tvbo_space *space,
+                         tvbo_error *err);
+
+/* Sets the space's count and axes, and makes room for its points and unit variances. Copies the
+ * user's points if there are any, and then sets *table; `row` says what one should hold. */
+tvbo_status tvbo_start_points(tvbo_arena *arena, const tvbo_settings *settings, size_t axes,
+                              const char *row, tvbo_space *space, const tvbo_table **table,
+                              tvbo_error *err);
+
+tvbo_status tvbo_refuse_point(const tvbo_table *table, size_t row, const char *cause,
+                              tvbo_error *err);

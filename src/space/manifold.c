@@ -1,0 +1,55 @@
+#include "space/manifold.h"
+
+#include "geometry/spread.h"
+#include "space/layout.h"
+
+#include <math.h>
+
+static const double MOST_WORK = 2e13;
+
+tvbo_status tvbo_complete_manifold(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err)
+{
+    tvbo_default_number(settings, &tvbo_key_points, TVBO_USUAL_POINTS);
+    return tvbo_complete_series(arena, settings, err);
+}
+
+static void covariances(const tvbo_space *space, size_t candidate, size_t count,
+                        const int32_t *others, double *row)
+{
+    tvbo_manifold_covariances(space->geometry, candidate, count, others, row);
+}
+
+tvbo_status tvbo_build_on_manifold(tvbo_arena *arena, const tvbo_settings *settings,
+                                   const tvbo_manifold *manifold, tvbo_placer place,
+                                   tvbo_space *space, tvbo_error *err)
+{
+    const tvbo_table *table = NULL;
+    TVBO_TRY(tvbo_start_points(arena, settings, manifold->axes, manifold->row, space, &table, err));
+    for (size_t x = 0; table && x < space->count; x++) {
+        const char *fault = manifold->project(manifold, space->points + x * space->axes);
+        if (fault)
+            return tvbo_refuse_point(table, x, fault, err);
+    }
+    const tvbo_cut cut = tvbo_cut_of(settings, TVBO_USUAL_TOLERANCE);
+    if (!table)
+        TVBO_TRY(place ? place(settings, space, err)
+                       : tvbo_spread_points(manifold, space->count, space->points, err));
+
+    tvbo_manifold_kernel *kernel = NULL;
+    tvbo_manifold_summary summary;
+    TVBO_TRY(tvbo_manifold_kernel_create(arena, manifold,
+                                         tvbo_filter_of(settings, manifold->dimension), cut,
+                                         space->count, space->points, &kernel, &summary, err));
+    const double count = (double)space->count, rank = fmin(count, summary.modes);
+    if (summary.work * count * rank / 2 > MOST_WORK)
+        return tvbo_refuse(err, tvbo_key_points.name,
+                           "the covariance of %zu candidates would take %.1e operations, and the "
+                           "limit is %.0e; use fewer points or a lower max_eigenvalue",
+                           space->count, summary.work * count * rank / 2, MOST_WORK);
+    space->covariances = covariances;
+    space->geometry = kernel;
+    space->rank_bound = (size_t)rank;
+    space->cut = cut;
+    space->truncation = summary.truncation;
+    return TVBO_OK;
+}

@@ -1,0 +1,44 @@
+#include "base/packing.h"
+#include "space/stored.h"
+
+static tvbo_space place_space(tvbo_packing *p, const tvbo_space *source)
+{
+    tvbo_space s = *source;
+    const size_t row = s.count * sizeof(double);
+    tvbo_place_array(p, source, sizeof s);
+    s.labels = tvbo_place_array(p, s.labels, s.label_bytes);
+    s.triangles = tvbo_place_array(p, s.triangles, 3 * s.triangle_count * sizeof *s.triangles);
+    s.points = tvbo_place_array(p, s.points, s.axes * row);
+    s.variances = tvbo_place_array(p, s.variances, row);
+    s.matrix = tvbo_place_array(p, s.matrix, s.count * row);
+    s.features = tvbo_place_array(p, s.features, s.rank * row);
+    s.residuals = tvbo_place_array(p, s.residuals, (s.rank + 1) * sizeof(double));
+    return s;
+}
+
+size_t tvbo_space_bytes(const tvbo_space *space)
+{
+    tvbo_packing measure = {0};
+    place_space(&measure, space);
+    return measure.used;
+}
+
+void *tvbo_space_pack(tvbo_arena *arena, const tvbo_space *space, bool outline)
+{
+    tvbo_space part = *space;
+    if (outline)
+        part.points = part.variances = part.matrix = part.features = part.residuals = NULL;
+    tvbo_packing copy = {.bytes = tvbo_arena_allocate(arena, tvbo_space_bytes(&part), 1),
+                         .copy = true};
+    place_space(&copy, &part);
+    return copy.bytes;
+}
+
+tvbo_status tvbo_space_unpack(tvbo_arena *arena, const tvbo_settings *settings, void *packed,
+                              tvbo_space *space, tvbo_error *err)
+{
+    *space = place_space(&(tvbo_packing){.bytes = packed}, packed);
+    space->covariances = tvbo_stored_covariances;
+    const tvbo_domain *domain = tvbo_domain_of(settings);
+    return domain->attach ? domain->attach(arena, settings, space, err) : TVBO_OK;
+}

@@ -1,0 +1,54 @@
+#include "space/stored.h"
+
+#include "base/common.h"
+#include "numerics/linalg.h"
+
+#include <string.h>
+
+enum { LARGEST_MATRIX = 8192, TILE = 32 };
+
+void tvbo_stored_covariances(const tvbo_space *space, size_t candidate, size_t count,
+                             const int32_t *others, double *row)
+{
+    if (space->matrix) {
+        const double *stored = space->matrix + candidate * space->count;
+        for (size_t i = 0; i < count; i++)
+            row[i] = stored[others ? (size_t)others[i] : i];
+        return;
+    }
+    memset(row, 0, count * sizeof *row);
+    for (size_t a = 0; a < space->rank; a++) {
+        const double *feature = space->features + a * space->count, own = feature[candidate];
+        for (size_t i = 0; i < count; i++)
+            row[i] += own * feature[others ? (size_t)others[i] : i];
+    }
+}
+
+static void mirror_lower(size_t order, double *matrix)
+{
+    for (size_t start = 0; start < order; start += TILE)
+        for (size_t j = 0; j < tvbo_min(order, start + TILE); j++)
+            for (size_t i = tvbo_max(start, j + 1); i < tvbo_min(order, start + TILE); i++)
+                matrix[j * order + i] = matrix[i * order + j];
+}
+
+tvbo_status tvbo_space_tabulate(tvbo_arena *arena, tvbo_space *space, size_t rank, tvbo_error *err)
+{
+    const size_t count = space->count;
+    if (count > 4 * rank || count > tvbo_max(LARGEST_MATRIX, space->rank))
+        return TVBO_OK;
+    double *matrix = tvbo_doubles(arena, count * count);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    if (space->features)
+        cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, (int)count, (int)space->rank, 1,
+                    space->features, (int)count, 0, matrix, (int)count);
+    for (size_t x = 0; x < count; x++) {
+        if (!space->features)
+            space->covariances(space, x, x, NULL, matrix + x * count);
+        matrix[x * count + x] = space->variances[x];
+    }
+    mirror_lower(count, matrix);
+    space->matrix = matrix;
+    space->covariances = tvbo_stored_covariances;
+    return TVBO_OK;
+}

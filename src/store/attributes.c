@@ -1,0 +1,60 @@
+/* What a result file says of the program and of each cell's keys. */
+#include "base/version.h"
+#include "job/values.h"
+#include "numerics/libraries.h"
+#include "store/structure.h"
+
+#include <stdio.h>
+
+void tvbo_describe_file(hid_t file, const char *mpi_version)
+{
+    unsigned major = 0, minor = 0, release = 0;
+    H5get_libversion(&major, &minor, &release);
+    char hdf5_version[48];
+    snprintf(hdf5_version, sizeof hdf5_version, "%u.%u.%u", major, minor, release);
+    tvbo_h5_set_text(file, "format", "tvbo_mc");
+    tvbo_h5_set(file, "format_version", H5T_NATIVE_INT, &(int){TVBO_FORMAT_VERSION});
+    tvbo_h5_set_text(file, "program_version", TVBO_VERSION);
+    tvbo_h5_set_text(file, "mpi_version", mpi_version);
+    tvbo_h5_set_text(file, "hdf5_version", hdf5_version);
+    tvbo_h5_set_text(file, "gsl_version", tvbo_gsl_version());
+    tvbo_h5_set_text(file, "blas_version", tvbo_blas_version());
+    tvbo_h5_set_text(file, "blas_kernel", tvbo_blas_kernel());
+}
+
+static void describe_value(hid_t group, const char *name, const tvbo_value *value)
+{
+    if (value->text) {
+        tvbo_h5_set_text(group, name, value->text);
+    } else if (value->option || value->words || value->key->type == TVBO_KEY_SEED) {
+        /* The seed is text, since R and JSON have no such integers. */
+        char words[256] = "";
+        tvbo_describe_value(value, words, sizeof words);
+        tvbo_h5_set_text(group, name, words);
+    } else if (value->key->list) {
+        tvbo_h5_set_list(group, name, value->count, value->list);
+    } else if (value->key->type == TVBO_KEY_INTEGER) {
+        tvbo_h5_set(group, name, H5T_NATIVE_INT64, &(int64_t){(int64_t)value->number});
+    } else {
+        tvbo_h5_set(group, name, H5T_NATIVE_DOUBLE, &value->number);
+    }
+}
+
+void tvbo_describe_cell(hid_t group, const tvbo_job_cell *cell, const tvbo_space *space)
+{
+    tvbo_h5_set(group, "space_points", H5T_NATIVE_INT64, &(int64_t){(int64_t)space->count});
+    tvbo_h5_set_text(group, "kernel_class", tvbo_class_name(tvbo_class_of(cell->cell.time)));
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
+        const tvbo_variant *part = cell->parts[kind];
+        const char *prefix = kind == TVBO_STUDY ? "" : tvbo_sections[kind].name;
+        if (*prefix)
+            tvbo_h5_set_text(group, prefix, part->section->name);
+        for (size_t i = 0; i < part->settings.count; i++) {
+            const tvbo_value *value = &part->settings.values[i];
+            char name[96];
+            snprintf(name, sizeof name, "%s%s%s", prefix, *prefix ? "_" : "", value->key->name);
+            if (value->key != &tvbo_key_run)
+                describe_value(group, name, value);
+        }
+    }
+}
