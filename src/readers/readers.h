@@ -5,7 +5,8 @@
 #include "base/arena.h"
 #include "space/input.h"
 
-enum { TVBO_MOST_INPUT_BYTES = 1 << 29 };
+/* Edges and triangles count as the file lists them, before any are joined or dropped. */
+enum { TVBO_MOST_INPUT_BYTES = 1 << 29, TVBO_MOST_EDGES = 20000000, TVBO_MOST_TRIANGLES = 8000000 };
 
 typedef struct tvbo_file {
     const char *name;  /* for messages; results may borrow it */

@@ -1,0 +1,46 @@
+#include "readers/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_COUNT_DIGITS = 18 };
+
+bool tvbo_parse_real(const char *text, double *value)
+{
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return end > text && !*end && !strpbrk(text, "xX"); /* strtod takes hexadecimals too */
+}
+
+tvbo_status tvbo_refuse_word(const char *text, const char *what, tvbo_error *err)
+{
+    if (!*text)
+        return tvbo_refuse(err, "", "expected %s, but found nothing", what);
+    return tvbo_refuse(err, "", "expected %s, not `%.80s`", what, text);
+}
+
+tvbo_status tvbo_expect_real(const char *text, const char *what, double *value, tvbo_error *err)
+{
+    return tvbo_parse_real(text, value) ? TVBO_OK : tvbo_refuse_word(text, what, err);
+}
+
+tvbo_status tvbo_expect_count(const char *text, const char *what, size_t *count, tvbo_error *err)
+{
+    const size_t digits = strspn(text, TVBO_DIGITS);
+    if (digits == 0 || digits > MOST_COUNT_DIGITS || text[digits])
+        return tvbo_refuse_word(text, what, err);
+    *count = strtoull(text, NULL, 10);
+    return TVBO_OK;
+}
+
+bool tvbo_is_one_of(const char *text, const char *choices)
+{
+    while (*choices) {
+        const size_t length = strcspn(choices, " ");
+        if (strncasecmp(text, choices, length) == 0 && !text[length])
+            return true;
+        choices += length + (choices[length] == ' ');
+    }
+    return false;
+}
