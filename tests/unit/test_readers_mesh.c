@@ -1,0 +1,149 @@
+#include "unit/test_readers.h"
+
+#define OBJ_CORNERS "v 0 0 0\nv 1 0 0\nv 1 -2 0.5\nv 0 -2 0\n"
+#define CORNERS "0 0 0\n1 0 0\n1 -2 0.5\n0 -2 0\n"
+#define PLY_VERTEX "element vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+#define PLY_FACE "element face 1\nproperty list uchar int vertex_indices\n"
+#define PLY "ply\nformat ascii 1.0\n" PLY_VERTEX PLY_FACE "end_header\n"
+
+static const double QUAD[] = {0, 0, 0, 1, 0, 0, 1, -2, 0.5, 0, -2, 0};
+static tvbo_mesh mesh;
+static tvbo_numbering numbering;
+static tvbo_remarks remarks;
+
+static tvbo_status read_mesh(tvbo_file file)
+{
+    return tvbo_read_mesh(&arena, file, &mesh, &numbering, &remarks, &err);
+}
+
+static void assert_quad(tvbo_file file)
+{
+    const int32_t fan[] = {0, 1, 2, 0, 2, 3};
+    assert_ok(read_mesh(file));
+    assert_int_equal(mesh.vertices, 4);
+    assert_int_equal(mesh.triangle_count, 2);
+    assert_memory_equal(mesh.positions, QUAD, sizeof QUAD);
+    assert_memory_equal(mesh.triangles, fan, sizeof fan);
+}
+
+UNIT_TEST(every_text_format_gives_the_same_quad)
+{
+    const example first_labels[] = {
+        {OBJ_CORNERS "f 1 2 3 4", "1"},
+        {"# c\r\nmtllib m\r\n" OBJ_CORNERS "vt 0 0\r\nf -4/1/1 -3//1 \\\r\n -2/1  -1 # c\r\n", "1"},
+        {"g a\nf 1 2 3 4\nv 0 0 0 1 1 1\nv 1 0 0 1 1 1\nv 1 -2 .5 1 1 1\nv 0 -2 0 1 1 1\n", "1"},
+        {"OFF\n# c\n4 1 0\n\n" CORNERS "4 0 1 2 3 255 0 0\n", "0"},
+        {"OFF4 2 0\n" CORNERS "3 0 1 2\n3 0 2 3", "0"},
+        {"COFF 4 1 4\n0 0 0 9 9 9\n1 0 0 9 9 9\n1 -2 .5 9 9 9\n0 -2 0 9 9 9\n4 0 1 2 3\n", "0"},
+        {PLY CORNERS "4 0 1 2 3\n", "0"},
+        {"ply\nformat ascii 1.0\ncomment end_header\n" PLY_FACE
+         "element edge 1\nproperty list int int ends\n" PLY_VERTEX
+         "end_header\n4 0 1 2 3\n2 0 1\n" CORNERS,
+         "0"}};
+    for (size_t i = 0; i < TVBO_COUNT_OF(first_labels); i++) {
+        assert_quad(file_of(first_labels[i].text));
+        assert_string_equal(mesh.labels[0], first_labels[i].expected);
+        assert_string_equal(remarks.text, "");
+    }
+}
+
+/* Appends the low `bytes` bytes of `bits`. */
+static char *put(char *out, uint64_t bits, size_t bytes, bool big_endian)
+{
+    for (size_t i = 0; i < bytes; i++)
+        *out++ = (char)(bits >> 8 * (big_endian ? bytes - 1 - i : i));
+    return out;
+}
+
+UNIT_TEST(binary_ply_is_read_in_both_byte_orders)
+{
+    const uint64_t double_one = 0x3FF0000000000000, float_half = 0x3F000000;
+    for (size_t big = 0; big < 2; big++) {
+        char bytes[512] = "";
+        tvbo_append(bytes, sizeof bytes,
+                    "ply\nformat binary_%s_endian 1.0\nelement vertex 4\nproperty double x\n"
+                    "property uchar red\nproperty int16 y\nproperty float z\n" PLY_FACE
+                    "end_header\n",
+                    big ? "big" : "little");
+        char *out = bytes + strlen(bytes);
+        for (size_t v = 0; v < 4; v++) {
+            out = put(out, QUAD[3 * v] == 1 ? double_one : 0, 8, big);
+            out = put(out, '\n', 1, big);
+            out = put(out, (uint64_t)(int64_t)QUAD[3 * v + 1], 2, big);
+            out = put(out, v == 2 ? float_half : 0, 4, big);
+        }
+        out = put(out, 4, 1, big);
+        for (size_t v = 0; v < 4; v++)
+            out = put(out, v, 4, big);
+        const size_t size = (size_t)(out - bytes);
+        assert_quad((tvbo_file){"f", bytes, size});
+        assert_refused(read_mesh((tvbo_file){"f", bytes, size + 1}),
+                       &(example){bytes, "f: more data than the header declares"});
+        bytes[size - 1] = '\0';
+        assert_refused(read_mesh((tvbo_file){"f", bytes, size - 1}),
+                       &(example){bytes, "f: face 0: the file ends too early"});
+    }
+}
+
+UNIT_TEST(seams_are_welded_and_waste_is_dropped)
+{
+    assert_quad(file_of("v 9 9 9\nv 0 0 0\nv 1 0 0\nv 1 -2 .5\nv -0 0 -0\nv 1 -2 .5\nv 0 -2 0\n"
+                        "v 2 1e-13 0\nf 2 3 4\nf 5 6 7\nf 6 3 5\nf 2 5 3\nf 2 3 8\n"));
+    const int32_t vertex_of[] = {-1, 0, 1, 2, 0, 2, 3, -1};
+    assert_int_equal(numbering.first, 1);
+    assert_int_equal(numbering.count, 8);
+    assert_memory_equal(numbering.vertex_of, vertex_of, sizeof vertex_of);
+    assert_string_equal(mesh.labels[0], "2");
+    assert_string_equal(mesh.labels[3], "7");
+    assert_string_equal(remarks.text,
+                        "vertices welded to others at the same position: 2; degenerate triangles "
+                        "dropped: 2; repeated triangles dropped: 1; vertices in no triangle "
+                        "dropped: 2");
+}
+
+UNIT_TEST(separate_components_are_kept)
+{
+    assert_ok(read_mesh(file_of(OBJ_CORNERS "f 1 2 3 4\nv 5 0 0\nv 6 0 0\nv 5 1 0\nf -3 -2 -1\n")));
+    assert_int_equal(mesh.vertices, 7);
+    assert_memory_equal(mesh.triangles + 6, ((int32_t[]){4, 5, 6}), 3 * sizeof(int32_t));
+}
+
+UNIT_TEST(a_broken_mesh_is_refused_with_its_line)
+{
+    const example examples[] = {
+        {"solid cube\n", "f is not an OBJ, OFF or PLY file"},
+        {OBJ_CORNERS, "f has no faces"},
+        {OBJ_CORNERS "f 1 2 5\n", "f:5: there is no vertex 5"},
+        {OBJ_CORNERS "f 0 1 2\n", "f:5: there is no vertex 0"},
+        {OBJ_CORNERS "f -5 1 2\n", "f:5: there is no vertex -5"},
+        {OBJ_CORNERS "f 1 2\n", "f:5: a face needs three corners"},
+        {OBJ_CORNERS "f 1 2 2\n", "f: every triangle is degenerate"},
+        {OBJ_CORNERS "v1 2 3\n", "f:5: expected an OBJ statement"},
+        {"v 0 0,5 0\n", "f:1: expected a coordinate, not `0,5`"},
+        {"v 0 nan 0\n", "f:1: expected a coordinate of size at most 1e+30"},
+        {"v 0 1e200 0\n", "f:1: expected a coordinate of size at most 1e+30"},
+        {"v 0 0 0\nv 1e-200 0 0\nv 0 1e-200 0\nf 1 2 3\n", "f: the mesh is 1e-200 across"},
+        {"4OFF\n", "f:1: expected OFF in three dimensions"},
+        {"OFF\n1000 1000 0\n" CORNERS, "f:2: the file is too short"},
+        {"OFF\n2000001 1 0\n", "limit of 2000000 vertices"},
+        {"OFF\n4 8000001 0\n", "limit of 8000000 triangles"},
+        {"OFF\n4 1 0\n" CORNERS "3 1 2 4\n", "f:7: there is no vertex 4"},
+        {"OFF\n4 1 0\n" CORNERS "3 0 1 2\n3 0 2 3\n", "f:8: more than the 4 vertices and 1 faces"},
+        {"ply\nformat ascii 1.0\n" PLY_VERTEX "end_header\n" CORNERS, "declares no `face`"},
+        {"ply\nformat ascii 1.0\n" PLY_VERTEX, "ends before `end_header`"},
+        {PLY "0 0\n", "f:9: the file is too short"},
+        {PLY CORNERS, "face 0: the file ends too early"},
+        {PLY CORNERS "3 0 1 -1\n", "f:14: face 0: expected a list's length or a vertex's number"}};
+    for (size_t i = 0; i < TVBO_COUNT_OF(examples); i++)
+        assert_refused(read_mesh(file_of(examples[i].text)), &examples[i]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_text_format_gives_the_same_quad),
+                                       cmocka_unit_test(binary_ply_is_read_in_both_byte_orders),
+                                       cmocka_unit_test(seams_are_welded_and_waste_is_dropped),
+                                       cmocka_unit_test(separate_components_are_kept),
+                                       cmocka_unit_test(a_broken_mesh_is_refused_with_its_line)};
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

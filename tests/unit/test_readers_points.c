@@ -1,0 +1,103 @@
+#include "unit/test_readers.h"
+
+static tvbo_table table;
+static tvbo_selection selection;
+
+static tvbo_status read_table(tvbo_file file)
+{
+    return tvbo_read_table(&arena, file, &table, &err);
+}
+
+UNIT_TEST(tables_as_people_save_them_give_the_same_points)
+{
+    const double expected[] = {0.5, -1, 2, 0.25};
+    const char *const texts[] = {"0.5 -1\n2 0.25",
+                                 "x,y\r\n0.5, -1\r\n,\r\n2, 2.5e-1\r\n",
+                                 "x;y\n0,5;-1\n2;0,25\n",
+                                 "0,5\t-1,000\n2\t0,25\n",
+                                 "0,5 -1,0\n2,0 0,25\n",
+                                 "# x y\n5.0e-01 -1.0e+00\n2.0e+00 2.5e-01\n",
+                                 ",0,1\n0,0.5,-1.0\n1,2.0,0.25\n",
+                                 "name,x,y\nnorth pole,0.5,-1\nb,2,0.25\n",
+                                 "\"V1\" \"V2\"\n\"1\" 0.5 -1\n\"2\" 2 0.25\n"};
+    for (size_t i = 0; i < TVBO_COUNT_OF(texts); i++) {
+        assert_ok(read_table(file_of(texts[i])));
+        assert_true(table.rows == 2 && table.columns == 2);
+        assert_memory_equal(table.values, expected, sizeof expected);
+    }
+    assert_ok(read_table(file_of("angle\n\n1\n# c\n2\n")));
+    assert_true(table.columns == 1 && table.lines[0] == 3 && table.lines[1] == 5);
+}
+
+UNIT_TEST(a_broken_table_is_refused_with_its_line)
+{
+    const example examples[] = {{"x,y\n", "f has no rows of numbers"},
+                                {"1,2\n3\n", "f:2: found 1 columns, but the first row has 2"},
+                                {"1,inf\n", "f:1: expected a finite number"},
+                                {"0.5x\n1\n", "f:1: expected a number, not `0.5x`"},
+                                {",0.5,1\n1,2,3\n", "f:1: expected a number, but found nothing"},
+                                {"1,2\n#DIV/0!,3\n", "f:2: expected a number, not `#DIV/0!`"},
+                                {"0,5;1.000\n", "f:1: `1.000` follows numbers whose decimal mark"},
+                                {"0,1\n0.6,0.8\n", "f:1: this row may be a point"}};
+    for (size_t i = 0; i < TVBO_COUNT_OF(examples); i++)
+        assert_refused(read_table(file_of(examples[i].text)), &examples[i]);
+    assert_refused(read_table((tvbo_file){"f", "\xFF\xFEx\0\n\0", 6}),
+                   &(example){"", "f is binary, compressed or UTF-16"});
+    assert_refused(read_table((tvbo_file){"f", "", TVBO_MOST_INPUT_BYTES + 1}),
+                   &(example){"", "f: over the limit of 536870912 bytes"});
+}
+
+static tvbo_status select_in_graph(const char *text)
+{
+    const tvbo_graph graph = {.vertices = 3, .labels = (const char *[]){"Ayr", "New York", "x, y"}};
+    return tvbo_read_graph_selection(&arena, file_of(text), &graph, &selection, &err);
+}
+
+static tvbo_status select_in_mesh(const char *text)
+{
+    const tvbo_numbering numbering = {1, 5, (const int32_t[]){-1, 0, 1, 2, 0}};
+    return tvbo_read_mesh_selection(&arena, file_of(text), &numbering, &selection, &err);
+}
+
+static void assert_selects(tvbo_status status)
+{
+    const int32_t expected[] = {2, 1, 0};
+    assert_ok(status);
+    assert_int_equal(selection.count, 3);
+    assert_memory_equal(selection.vertices, expected, sizeof expected);
+}
+
+UNIT_TEST(a_selection_keeps_the_order_of_its_rows)
+{
+    assert_selects(select_in_graph("x, y\nNew York\nAyr"));
+    assert_selects(select_in_graph("vertex\r\n\"x, y\"\r\n New York \r\n\r\nAyr\r\n"));
+    assert_selects(select_in_graph(",0\n0,\"x, y\"\n1,New York\n2,Ayr\n"));
+    assert_selects(select_in_mesh("sensor\n4\n3\n5\n"));
+    assert_selects(select_in_mesh("4.0e+00\n3.0e+00\n2.0e+00\n"));
+}
+
+UNIT_TEST(a_selection_names_each_vertex_once)
+{
+    const example in_graph[] = {{"Ayre\nNew York\n", "f:1: the graph has no vertex `Ayre`"},
+                                {"Ayr\nAyr\n", "f:2: `Ayr` is the vertex that line 1 has too"},
+                                {"vertex\n", "f lists no vertices"}};
+    const example in_mesh[] = {
+        {"0\n", "f:1: the mesh has no vertex 0; its file numbers them 1 to 5"},
+        {"2\n1\n", "f:2: vertex 1 is in no triangle"},
+        {"2\n5\n", "f:2: `5` is the vertex that line 1 has too"},
+        {"2 3\n", "f:1: expected a vertex's number, not `2 3`"}};
+    for (size_t i = 0; i < TVBO_COUNT_OF(in_graph); i++)
+        assert_refused(select_in_graph(in_graph[i].text), &in_graph[i]);
+    for (size_t i = 0; i < TVBO_COUNT_OF(in_mesh); i++)
+        assert_refused(select_in_mesh(in_mesh[i].text), &in_mesh[i]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tables_as_people_save_them_give_the_same_points),
+        cmocka_unit_test(a_broken_table_is_refused_with_its_line),
+        cmocka_unit_test(a_selection_keeps_the_order_of_its_rows),
+        cmocka_unit_test(a_selection_names_each_vertex_once)};
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
