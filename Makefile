@@ -5,7 +5,7 @@
 # make accuracy   compare the engines with the textbook on many random models
 # make kills      kill 200 live runs, and compare the finished studies
 # make slurm      run the Slurm scripts on a private one-node Slurm; needs root
-# make fuzz       fuzz the job parser for ten minutes
+# make fuzz       fuzz the job parser and the readers, for ten minutes in all
 # make sanitize   the tests under AddressSanitizer and UBSan
 # make lint       clang-format, clang-tidy and ruff; `make format` rewrites
 #
@@ -123,16 +123,22 @@ slurm:
 	@$(PARALLEL) all
 	@$(DRIVE) tests/slurm/run
 
-$(BUILD)/fuzz_job: tests/fuzz/job.c $(call objects,job) $(LIBRARY)
-	@$(COMPILE) -fsanitize=fuzzer $^ $(call libraries,$(NUMERICS)) -o $@
+FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_SECONDS = $(shell expr 600 / $(words $(FUZZ_TARGETS)))
+
+$(BUILD)/fuzz_%: tests/fuzz/%.c $(wildcard tests/fuzz/*.h) $(call objects,readers job) $(LIBRARY)
+	@$(COMPILE) -fsanitize=fuzzer $(filter-out %.h,$^) $(call libraries,$(NUMERICS)) -o $@
 
 fuzz:
 	@scripts/packages install build sparse fuzz
-	@$(PARALLEL) build/fuzz/fuzz_job BUILD=build/fuzz CC=clang \
+	@$(PARALLEL) $(FUZZ_TARGETS:%=build/fuzz/fuzz_%) BUILD=build/fuzz CC=clang \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
-	@mkdir -p build/fuzz/corpus
-	build/fuzz/fuzz_job -max_total_time=600 -max_len=2048 -timeout=20 -artifact_prefix=build/fuzz/ \
-		$(ARGS) build/fuzz/corpus jobs configs
+	@set -ex; for target in $(FUZZ_TARGETS); do \
+		mkdir -p build/fuzz/corpus/$$target; \
+		build/fuzz/fuzz_$$target -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 \
+			-artifact_prefix=build/fuzz/$$target- $(ARGS) \
+			build/fuzz/corpus/$$target jobs configs tests/fuzz/seeds; \
+	done
 
 sanitize:
 	@$(MAKE) --no-print-directory test BUILD=build/sanitize PROGRAM=build/sanitize/tvbo_mc \

@@ -1,0 +1,45 @@
+/* A libFuzzer target for points files, as coordinates and as vertices. One that is accepted must
+ * keep the promises of space/input.h. */
+#include "promises.h"
+
+#include <math.h>
+
+enum { VERTICES = 3 };
+
+static void check_table(const tvbo_table *table)
+{
+    require(table->rows > 0 && table->columns > 0);
+    for (size_t i = 0; i < table->rows * table->columns; i++)
+        require(isfinite(table->values[i]));
+    for (size_t row = 0; row < table->rows; row++)
+        require(table->lines[row] > (row > 0 ? table->lines[row - 1] : 0));
+}
+
+static void check_selection(const tvbo_selection *selection)
+{
+    bool chosen[VERTICES] = {false};
+    require(selection->count > 0);
+    for (size_t i = 0; i < selection->count; i++) {
+        const int32_t vertex = selection->vertices[i];
+        require(vertex >= 0 && vertex < VERTICES && !chosen[vertex]);
+        chosen[vertex] = true;
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const tvbo_graph graph = {.vertices = VERTICES, .labels = (const char *[]){"1", "a", "b c"}};
+    const tvbo_numbering numbering = {1, 5, (const int32_t[]){0, 1, 2, -1, 0}};
+    TVBO_SCOPED_ARENA(arena);
+    const tvbo_file file = file_of(&arena, data, size);
+    tvbo_table table;
+    tvbo_selection selection;
+    tvbo_error err;
+    if (accepted(tvbo_read_table(&arena, file, &table, &err), &err))
+        check_table(&table);
+    if (accepted(tvbo_read_graph_selection(&arena, file, &graph, &selection, &err), &err))
+        check_selection(&selection);
+    if (accepted(tvbo_read_mesh_selection(&arena, file, &numbering, &selection, &err), &err))
+        check_selection(&selection);
+    return 0;
+}
