@@ -1,11 +1,11 @@
 # make            build ./tvbo_mc; installs nothing
 # make run        install missing packages, build, and run Table 1 on this machine's cores
 # make test       likewise, and run the tests
-# make bench      time tvbo_mc beside NumPy
+# make bench      time tvbo_mc beside its peers, which it installs in build/bench
 # make accuracy   compare the engines with the textbook on many random models
 # make kills      kill 200 live runs, and compare the finished studies
 # make slurm      run the Slurm scripts on a private one-node Slurm; needs root
-# make fuzz       fuzz the job parser and the readers, for ten minutes in all
+# make fuzz       fuzz the job parser and the readers and the readers, for ten minutes in all
 # make sanitize   the tests under AddressSanitizer and UBSan
 # make lint       clang-format, clang-tidy and ruff; `make format` rewrites
 #
@@ -113,8 +113,18 @@ test:
 	@$(PARALLEL) test-programs
 	@$(DRIVE) $(PYTHON) -m pytest $(ARGS)
 
-bench accuracy kills:
-	@scripts/packages install build sparse python bench
+build/bench/installed: tests/bench/requirements.txt
+	@scripts/packages install build sparse bench
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet -r $<
+	@touch $@
+
+bench: build/bench/installed
+	@$(PARALLEL) all
+	@$(DRIVE) build/bench/bin/python tests/bench/bench.py $(ARGS)
+
+accuracy kills:
+	@scripts/packages install build sparse python
 	@$(PARALLEL) all
 	@$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
 

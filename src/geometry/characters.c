@@ -1,10 +1,10 @@
-/* Weyl's formula is χ_p = det f_(p_i + i)(x_j) / det x_j^i, for s variables x_j and monic polynomials
- * f_l. For any matrix, x_j are its eigenvalues and f_l = x^l. For a rotation, x_j = 2 cos θ_j, and
- * f_l is 2 cos lθ for even n and sin (l + ½)θ / sin ½θ for odd n.
+/* Weyl's formula is χ_p = det f_(p_i + i)(x_j) / det x_j^i, for s variables x_j and monic
+ * polynomials f_l. For any matrix, x_j are its eigenvalues and f_l = x^l. For a rotation, x_j = 2
+ * cos θ_j, and f_l is 2 cos lθ for even n and sin (l + ½)θ / sin ½θ for odd n.
  *
  * The quotient is 0/0 at equal angles. But it is the determinant of the coefficients of those f_l,
- * modulo Π (x − x_j), in any monic basis. Powers of u = x − mean(x_j) keep that well conditioned when
- * the x_j gather, and traces of powers of the matrix give the modulus. */
+ * modulo Π (x − x_j), in any monic basis. Powers of u = x − mean(x_j) keep that well conditioned
+ * when the x_j gather, and traces of powers of the matrix give the modulus. */
 #include "geometry/characters.h"
 
 #include "base/common.h"
@@ -32,7 +32,8 @@ void tvbo_wire_product(tvbo_circuit *circuit, size_t n, const tvbo_wire *a, cons
                 tvbo_wire_add(circuit, &product[i * n + j], 1, a[i * n + k], b[k * n + j]);
 }
 
-/* A matrix with the eigenvalues u_j. For a rotation it has each twice, and 2 − centre if n is odd. */
+/* A matrix with the eigenvalues u_j. For a rotation it has each twice, and 2 − centre if n is odd.
+ */
 static void wire_centred(wiring *w, const tvbo_wire *g, tvbo_wire *centred)
 {
     const size_t n = w->n;
@@ -152,7 +153,8 @@ static void wire_minors(wiring *w, size_t first, size_t end, size_t depth)
         if (deeper < w->s)
             wire_minors(w, term, next, deeper);
         expand_row(w, term, depth);
-        for (uint32_t set = (1U << deeper) - 1; set < sets_end(w, term, deeper); set = next_set(set))
+        for (uint32_t set = (1U << deeper) - 1; set < sets_end(w, term, deeper);
+             set = next_set(set))
             tvbo_wire_free(w->circuit, &w->minors[set]);
         term = next;
     }

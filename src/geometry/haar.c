@@ -1,7 +1,7 @@
-/* A uniform rotation is H_0 H_1 ..., where H_s = ... G_(s+1) G_s takes axis s to a uniform direction
- * among the axes from s on, and G_j turns the plane (j, j + 1). The cosine of G_j's angle is one
- * coordinate of a sphere in q − j dimensions, so it takes a Gauss–Gegenbauer rule; in two dimensions
- * the angle is uniform. Turns with s or j − s past the block do not reach it. */
+/* A uniform rotation is H_0 H_1 ..., where H_s = ... G_(s+1) G_s takes axis s to a uniform
+ * direction among the axes from s on, and G_j turns the plane (j, j + 1). The cosine of G_j's angle
+ * is one coordinate of a sphere in q − j dimensions, so it takes a Gauss–Gegenbauer rule; in two
+ * dimensions the angle is uniform. Turns with s or j − s past the block do not reach it. */
 #include "geometry/haar.h"
 
 #include "base/common.h"
@@ -81,7 +81,7 @@ tvbo_status tvbo_haar_rule_create(tvbo_arena *arena, tvbo_haar_block over, size_
     const size_t count = (size_t)tvbo_haar_nodes(over, degree), entries = over.block * over.block;
     *rule =
         (tvbo_haar_rule){count, tvbo_doubles(arena, count), tvbo_doubles(arena, count * entries)};
-    turn *turns = TVBO_NEW(arena, turn, over.size *(degree + 1));
+    turn *turns = TVBO_NEW(arena, turn, over.size * (degree + 1));
     TVBO_TRY(tvbo_arena_check(arena, err));
     for (size_t j = 0; over.block > 0 && j < planes_end(over, over.block - 1); j++)
         TVBO_TRY(fill_turns(over.size - j, angles_for(over.size - j, degree),

@@ -93,7 +93,8 @@ static tvbo_status afford(tvbo_manifold_kernel *kernel, const tvbo_series *serie
         else
             high = trial - 1;
     }
-    *kept = tvbo_series_cut(series, (tvbo_cut){.max_eigenvalue = series->terms[low - 1].eigenvalue});
+    *kept =
+        tvbo_series_cut(series, (tvbo_cut){.max_eigenvalue = series->terms[low - 1].eigenvalue});
     return TVBO_OK;
 }
 

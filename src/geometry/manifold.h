@@ -1,4 +1,5 @@
-/* A compact manifold on which the kernel is a polynomial in a few invariants of a pair of points. */
+/* A compact manifold on which the kernel is a polynomial in a few invariants of a pair of points.
+ */
 #pragma once
 
 #include "geometry/haar.h"

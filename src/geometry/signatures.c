@@ -152,7 +152,7 @@ tvbo_status tvbo_list_signatures(tvbo_arena *arena, tvbo_quotient space, double 
 
     const bool whole = space.columns == space.size;
     const size_t width = l.degree + l.rank;
-    const tvbo_signatures found = {l.length, TVBO_NEW(arena, int32_t, l.count *l.length),
+    const tvbo_signatures found = {l.length, TVBO_NEW(arena, int32_t, l.count * l.length),
                                    tvbo_doubles(arena, l.count)};
     double *phi = tvbo_doubles(arena, whole ? 0 : l.rank * width);
     *terms = (tvbo_terms){l.count, TVBO_NEW(arena, tvbo_term, l.count), l.degree,

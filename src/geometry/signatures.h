@@ -13,8 +13,8 @@ typedef struct tvbo_quotient {
 /* The `detail` of their terms. A representation and its twin (for SO(2r) the one with −p_r, for
  * SU(n) the conjugate) make one term. */
 typedef struct tvbo_signatures {
-    size_t length;  /* n for SU(n); else ⌊n/2⌋, or the columns if they are fewer */
-    int32_t *parts; /* count × length, the smallest part first; in lexical order */
+    size_t length;       /* n for SU(n); else ⌊n/2⌋, or the columns if they are fewer */
+    int32_t *parts;      /* count × length, the smallest part first; in lexical order */
     double *at_identity; /* the mean of the character over the subgroup, SO(2r)'s twin included */
 } tvbo_signatures;
 

@@ -135,12 +135,13 @@ static tvbo_status foresee(slicer *s, double *needed, tvbo_error *err)
     const tvbo_tally *tally = s->census.tallies;
     size_t below = 0;
     if (!isnan(s->cut.max_eigenvalue)) {
-        TVBO_TRY(
-            tvbo_shifted_factor(s->shifted, s->cut.max_eigenvalue * (1 + M_LN2 / 1e4), &below, err));
+        TVBO_TRY(tvbo_shifted_factor(s->shifted, s->cut.max_eigenvalue * (1 + M_LN2 / 1e4), &below,
+                                     err));
         *needed = (double)below;
         return TVBO_OK;
     }
-    const double first = log(tally->below) + tvbo_log_weight(s->census.filter, tally->eigenvalue / 2);
+    const double first =
+        log(tally->below) + tvbo_log_weight(s->census.filter, tally->eigenvalue / 2);
     const double allowed =
         log(s->cut.tolerance) + tvbo_log_sum(first, tvbo_census_log_remainder(&s->census, *tally));
     while (tvbo_census_log_remainder(&s->census, *tally) > allowed)

@@ -76,7 +76,8 @@ static uint64_t hash_cell(const tvbo_job_cell *cell)
             if (defines_cell(value->key)) {
                 const char *word = value->option ? value->option->name : "";
                 const uint64_t key = tvbo_hash(name, value->key->name, strlen(value->key->name));
-                sum += tvbo_hash(tvbo_hash(key + value->seed, word, strlen(word)), &value->number, sizeof value->number);
+                sum += tvbo_hash(tvbo_hash(key + value->seed, word, strlen(word)), &value->number,
+                                 sizeof value->number);
             }
     }
     return sum;

@@ -17,7 +17,8 @@ enum { MOST_INPUTS = 1000 };
 
 static tvbo_status anchor(tvbo_arena *arena, const char *folder, tvbo_entry *entry, tvbo_error *err)
 {
-    const char *source = tvbo_beside(arena, folder, entry->place.line > 0 ? entry->place.source : "");
+    const char *source =
+        tvbo_beside(arena, folder, entry->place.line > 0 ? entry->place.source : "");
     char *rest = tvbo_arena_copy(arena, entry->text, strlen(entry->text));
     TVBO_TRY(tvbo_arena_check(arena, err));
     entry->text = "";
@@ -34,7 +35,8 @@ static tvbo_status anchor(tvbo_arena *arena, const char *folder, tvbo_entry *ent
             return tvbo_refuse(err, entry->key->name,
                                "a whole path must be one line of UTF-8, with at most one kind of "
                                "quote; move the file");
-        entry->text = tvbo_format(arena, "%s%s%c%s%c", entry->text, count ? ", " : "", quote, path, quote);
+        entry->text =
+            tvbo_format(arena, "%s%s%c%s%c", entry->text, count ? ", " : "", quote, path, quote);
         TVBO_TRY(tvbo_arena_check(arena, err));
     }
 }
@@ -69,7 +71,8 @@ static tvbo_status read_file(tvbo_arena *arena, tvbo_file *file, tvbo_error *err
     const int cause = !stream || ferror(stream) ? errno : 0;
     if (stream)
         fclose(stream);
-    return cause ? tvbo_refuse(err, "", "cannot read %s: %s", file->name, strerror(cause)) : TVBO_OK;
+    return cause ? tvbo_refuse(err, "", "cannot read %s: %s", file->name, strerror(cause))
+                 : TVBO_OK;
 }
 
 static size_t find_input(const tvbo_job *job, const char *path)
@@ -81,7 +84,8 @@ static size_t find_input(const tvbo_job *job, const char *path)
 }
 
 /* With `recalled`, the hashes come from its lines in order, and no file is read. */
-static tvbo_status add_input(tvbo_arena *arena, tvbo_job *job, const char **recalled, const tvbo_section *section, tvbo_value *value, tvbo_error *err)
+static tvbo_status add_input(tvbo_arena *arena, tvbo_job *job, const char **recalled,
+                             const tvbo_section *section, tvbo_value *value, tvbo_error *err)
 {
     const size_t index = find_input(job, value->text);
     if (index == MOST_INPUTS)

@@ -168,7 +168,9 @@ static tvbo_status check_sweep(tvbo_value *values, size_t count, tvbo_error *err
     for (size_t i = 0; i < count; i++) {
         values[i].swept = count > 1;
         for (size_t j = 0; j < i; j++)
-            if (is_text(key) ? strcmp(values[i].text, values[j].text) == 0 : values[i].option == values[j].option && values[i].number == values[j].number)
+            if (is_text(key)
+                    ? strcmp(values[i].text, values[j].text) == 0
+                    : values[i].option == values[j].option && values[i].number == values[j].number)
                 return tvbo_refuse(err, key->name, "values %zu and %zu of the sweep are the same",
                                    j + 1, i + 1);
     }
@@ -187,7 +189,7 @@ tvbo_status tvbo_parse_values(tvbo_arena *arena, const tvbo_key *key, const char
     tvbo_value *values = TVBO_NEW(arena, tvbo_value, most);
     TVBO_TRY(tvbo_arena_check(arena, err));
     /* Quotes change no number or keyword. */
-for (char *quote = rest; !is_text(key) && (quote = strpbrk(quote, "\"'"));)
+    for (char *quote = rest; !is_text(key) && (quote = strpbrk(quote, "\"'"));)
         *quote = ' ';
     if (most > 1 && most != key->length && !is_text(key) && matches(COMMA_IN_NUMBER, rest))
         return tvbo_refuse(

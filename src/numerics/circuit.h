@@ -1,7 +1,8 @@
 /* A polynomial as a fixed list of multiply-adds, run on many arguments at once.
  *
- * The code that wires a circuit may branch and recurse freely, since it runs once; the only hot loop
- * is here. Products with a zero wire cost nothing, so real and complex formulas are written once. */
+ * The code that wires a circuit may branch and recurse freely, since it runs once; the only hot
+ * loop is here. Products with a zero wire cost nothing, so real and complex formulas are written
+ * once. */
 #pragma once
 
 #include "base/arena.h"

@@ -3,7 +3,8 @@
 
 static tvbo_status refuse(tvbo_error *err)
 {
-    return tvbo_refuse(err, "", "this build lacks ARPACK and CHOLMOD; install them and build again");
+    return tvbo_refuse(err, "",
+                       "this build lacks ARPACK and CHOLMOD; install them and build again");
 }
 
 tvbo_status tvbo_shifted_create(const tvbo_symmetric *matrix, tvbo_shifted **shifted,

@@ -49,5 +49,5 @@ tvbo_machine tvbo_machine_survey(void)
     return (tvbo_machine){.ranks = (size_t)tvbo_world_size(),
                           .node_ranks = (size_t)sharing,
                           .rank_bytes = tvbo_world_least(USABLE_SHARE * fmin(own, node / sharing)),
-.spare_bytes = (1 - USABLE_SHARE) / 2 * fmin(own, node)};
+                          .spare_bytes = (1 - USABLE_SHARE) / 2 * fmin(own, node)};
 }

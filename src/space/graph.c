@@ -62,7 +62,8 @@ static tvbo_status build(tvbo_arena *arena, const tvbo_settings *settings, tvbo_
     double *masses = tvbo_doubles(arena, graph->vertices);
     TVBO_TRY(tvbo_arena_check(arena, err));
     if (tvbo_settings_option(settings, &laplacian_key) == &normalized)
-        for (const tvbo_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+        for (const tvbo_edge *edge = graph->edges; edge < graph->edges + graph->edge_count;
+             edge++) {
             masses[edge->from] += edge->weight;
             masses[edge->to] += edge->weight;
         }

@@ -1,6 +1,6 @@
 /* The vertices of a triangle mesh, under the cotangent Laplacian with lumped mass. Each corner adds
- * half its cotangent to the opposite edge, and a third of the area to its own mass. An obtuse corner
- * adds a negative weight, which is right: the matrix stays positive semidefinite. */
+ * half its cotangent to the opposite edge, and a third of the area to its own mass. An obtuse
+ * corner adds a negative weight, which is right: the matrix stays positive semidefinite. */
 #include "geometry/spread.h"
 #include "space/vertices.h"
 
@@ -56,8 +56,9 @@ static tvbo_status build(tvbo_arena *arena, const tvbo_settings *settings, tvbo_
     return TVBO_OK;
 }
 
-const tvbo_domain tvbo_domain_mesh = {.option = {.name = "mesh",
-                                                 .keys = TVBO_KEYS(&tvbo_key_file, TVBO_SERIES_KEYS),
-                                                 .complete = tvbo_complete_series},
-                                      .reads = TVBO_READS_MESH,
-                                      .build = build};
+const tvbo_domain tvbo_domain_mesh = {
+    .option = {.name = "mesh",
+               .keys = TVBO_KEYS(&tvbo_key_file, TVBO_SERIES_KEYS),
+               .complete = tvbo_complete_series},
+    .reads = TVBO_READS_MESH,
+    .build = build};

@@ -9,16 +9,11 @@ extern const tvbo_domain tvbo_domain_circle, tvbo_domain_torus, tvbo_domain_sphe
     tvbo_domain_su, tvbo_domain_stiefel, tvbo_domain_graph, tvbo_domain_mesh;
 
 static const tvbo_option *const registry[] = {
-    &tvbo_domain_cube.option,
-    &tvbo_domain_circle.option,
-    &tvbo_domain_torus.option,
-    &tvbo_domain_sphere.option,
-    &tvbo_domain_so.option,
-    &tvbo_domain_su.option,
-    &tvbo_domain_stiefel.option,
-    &tvbo_domain_graph.option,
-    &tvbo_domain_mesh.option,
-    NULL,
+    &tvbo_domain_cube.option,    &tvbo_domain_circle.option,
+    &tvbo_domain_torus.option,   &tvbo_domain_sphere.option,
+    &tvbo_domain_so.option,      &tvbo_domain_su.option,
+    &tvbo_domain_stiefel.option, &tvbo_domain_graph.option,
+    &tvbo_domain_mesh.option,    NULL,
 };
 
 const tvbo_key tvbo_key_domain = {.name = "domain", .fallback = "cube", .options = registry};
@@ -34,7 +29,8 @@ tvbo_status tvbo_space_create(tvbo_arena *arena, const tvbo_settings *settings, 
     const tvbo_domain *domain = tvbo_domain_of(settings);
     *space = (tvbo_space){.cut = {NAN, NAN}, .truncation = {NAN, NAN}};
     TVBO_TRY(domain->build(arena, settings, space, err));
-    TVBO_TRY(tvbo_space_tabulate(arena, space, space->features ? space->rank : space->rank_bound, err));
+    TVBO_TRY(
+        tvbo_space_tabulate(arena, space, space->features ? space->rank : space->rank_bound, err));
     if (!space->features || space->rank > space->count)
         TVBO_TRY(tvbo_space_factor(arena, space, err));
     if (!domain->attach)

@@ -41,8 +41,8 @@ typedef struct tvbo_domain {
     /* Sets the points and variances, and either the features or `covariances`. */
     tvbo_status (*build)(tvbo_arena *arena, const tvbo_settings *settings, tvbo_space *space,
                          tvbo_error *err);
-    /* Only for a kernel in closed form: sets `covariances` on a space that has its points. Any other
-     * kernel is evaluated once, and then read from its matrix or its features. */
+    /* Only for a kernel in closed form: sets `covariances` on a space that has its points. Any
+     * other kernel is evaluated once, and then read from its matrix or its features. */
     tvbo_status (*attach)(tvbo_arena *arena, const tvbo_settings *settings, tvbo_space *space,
                           tvbo_error *err);
 } tvbo_domain;

@@ -64,7 +64,8 @@ static tvbo_status wire(const tvbo_manifold *sphere, const tvbo_terms *terms, co
 static tvbo_status place_spiral(const tvbo_settings *settings, tvbo_space *space, tvbo_error *err)
 {
     (void)settings, (void)err;
-    const double count = (double)space->count, turn = space->axes == 2 ? 1 / count : (3 - sqrt(5)) / 2;
+    const double count = (double)space->count,
+                 turn = space->axes == 2 ? 1 / count : (3 - sqrt(5)) / 2;
     for (size_t i = 0; i < space->count; i++) {
         double *point = space->points + i * space->axes;
         const double height = space->axes == 2 ? 0 : 1 - (2 * (double)i + 1) / count;

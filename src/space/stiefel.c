@@ -2,9 +2,9 @@
  * sum to d_p times the mean over h in H of χ_p(YᵀXh), where X and Y complete the frames.
  *
  * For n > 2k that mean equals the mean of the Schur polynomial s_p(A + iUB), where A = yᵀx,
- * BᵀB = I − AᵀA and U is the k × k corner of h. This is Laplace's integral for Legendre polynomials,
- * with matrices, and its cost does not grow with n. Both means are exact, so the kernel is symmetric
- * and positive semidefinite. */
+ * BᵀB = I − AᵀA and U is the k × k corner of h. This is Laplace's integral for Legendre
+ * polynomials, with matrices, and its cost does not grow with n. Both means are exact, so the
+ * kernel is symmetric and positive semidefinite. */
 #include "geometry/characters.h"
 #include "geometry/frames.h"
 #include "geometry/group.h"
@@ -44,7 +44,8 @@ static tvbo_status wire_characters(const tvbo_manifold *manifold, const tvbo_ter
 }
 
 /* A and then B, which is a pivoted Cholesky factor, since I − AᵀA may be singular. */
-static void relate_frames(const tvbo_manifold *manifold, const double *x, const double *y, double *a)
+static void relate_frames(const tvbo_manifold *manifold, const double *x, const double *y,
+                          double *a)
 {
     const size_t k = manifold->columns;
     double rest[ENTRIES], work[2 * TVBO_LARGEST_MATRIX], *b = a + k * k;

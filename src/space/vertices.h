@@ -1,4 +1,5 @@
-/* What graphs and meshes share: candidates that are vertices, and features that are eigenvectors. */
+/* What graphs and meshes share: candidates that are vertices, and features that are eigenvectors.
+ */
 #pragma once
 
 #include "geometry/laplacian.h"

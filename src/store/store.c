@@ -89,12 +89,11 @@ tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_he
                             .shard = {(size_t)tvbo_h5_get_integer(store->file, "shard"),
                                       (size_t)tvbo_h5_get_integer(store->file, "shards")},
                             .complete = tvbo_h5_get_integer(store->file, "complete") == 1};
-    header->inputs = H5Aexists(store->file, "inputs") > 0
-                         ? tvbo_h5_get_text(arena, store->file, "inputs")
-                         : "";
+    header->inputs =
+        H5Aexists(store->file, "inputs") > 0 ? tvbo_h5_get_text(arena, store->file, "inputs") : "";
     TVBO_TRY(tvbo_arena_check(arena, err));
-    if (tvbo_h5_check(store->path, err) != TVBO_OK || !header->job || !header->inputs || !header->builds ||
-        header->shard.index >= header->shard.of)
+    if (tvbo_h5_check(store->path, err) != TVBO_OK || !header->job || !header->inputs ||
+        !header->builds || header->shard.index >= header->shard.of)
         return tvbo_refuse(err, "", "%s is damaged: its attributes cannot be read", store->path);
     return TVBO_OK;
 }

@@ -20,9 +20,9 @@ typedef struct tvbo_header {
 
 typedef struct tvbo_contents {
     const tvbo_job *job;
-    tvbo_plan *const *plans;        /* one for each cell */
+    tvbo_plan *const *plans;         /* one for each cell */
     const tvbo_space *const *spaces; /* likewise; outlines will do */
-    const tvbo_summary_row *labels; /* likewise; the summary's text is fixed at creation */
+    const tvbo_summary_row *labels;  /* likewise; the summary's text is fixed at creation */
     const char *mpi_version;
 } tvbo_contents;
 

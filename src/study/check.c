@@ -40,7 +40,8 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_job *job,
             tvbo_duration_of(total).text,
             tvbo_duration_of(fmax(longest, total / (double)ranks)).text, ranks,
             tvbo_duration_of(longest).text);
-    const double file_bytes = tvbo_structure_bytes(&(tvbo_contents){.job = job, .plans = plans->plans, .spaces = plans->outlines});
+    const double file_bytes = tvbo_structure_bytes(
+        &(tvbo_contents){.job = job, .plans = plans->plans, .spaces = plans->outlines});
     fprintf(request->table, "the result file takes about %.0f MB\n", ceil(file_bytes / 1e6));
     TVBO_TRY(tvbo_check_file_size(file_bytes, err));
     const double left = fmax(0, request->deadline - tvbo_clock());

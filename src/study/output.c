@@ -76,8 +76,11 @@ static tvbo_status rebuild(tvbo_arena *arena, tvbo_output *output, const tvbo_pl
     TVBO_TRY(tvbo_arena_check(arena, err));
     for (size_t cell = 0; cell < job->cell_count; cell++)
         TVBO_TRY(tvbo_summary_label(arena, job, cell, plans->plans[cell], &labels[cell], err));
-    const tvbo_contents contents = {
-        .job = job, .plans = plans->plans, .spaces = plans->outlines, .labels = labels, .mpi_version = tvbo_mpi_version()};
+    const tvbo_contents contents = {.job = job,
+                                    .plans = plans->plans,
+                                    .spaces = plans->outlines,
+                                    .labels = labels,
+                                    .mpi_version = tvbo_mpi_version()};
     TVBO_TRY(tvbo_store_create(arena, &output->claim, &contents, &output->store, err));
     for (size_t cell = 0; cell < output->old_cells; cell++)
         TVBO_TRY(tvbo_store_copy_cell(output->store, output->places[cell], output->old, cell, err));

@@ -60,8 +60,8 @@ static tvbo_status tick(void *context, tvbo_error *err)
     return TVBO_OK;
 }
 
-static tvbo_status farm_out(planner p, tvbo_worker *worker, int kind, size_t count, const char *noun,
-                            tvbo_error *err)
+static tvbo_status farm_out(planner p, tvbo_worker *worker, int kind, size_t count,
+                            const char *noun, tvbo_error *err)
 {
     p.kind = kind;
     p.end = count;

@@ -1,4 +1,5 @@
-/* The first phase: all ranks build the spaces and plan the cells, each once, before the result file exists. */
+/* The first phase: all ranks build the spaces and plan the cells, each once, before the result file
+ * exists. */
 #pragma once
 
 #include "study/request.h"

@@ -65,9 +65,9 @@ tvbo_status tvbo_space_from_parcel(tvbo_arena *arena, const tvbo_settings *setti
                                    tvbo_error *err)
 {
     if (parcel.kind == RECIPE)
-        return tvbo_space_from_files(arena, settings,
-                                     place_recipe(&(tvbo_packing){.bytes = parcel.data}, parcel.data),
-                                     space, remarks, err);
+        return tvbo_space_from_files(
+            arena, settings, place_recipe(&(tvbo_packing){.bytes = parcel.data}, parcel.data),
+            space, remarks, err);
     void *packed = parcel.lasts ? parcel.data : tvbo_arena_copy(arena, parcel.data, parcel.bytes);
     TVBO_TRY(tvbo_arena_check(arena, err));
     return tvbo_space_unpack(arena, settings, packed, space, err);
@@ -81,8 +81,9 @@ tvbo_status tvbo_shelf_supply(tvbo_shelf *shelf, int rank, tvbo_arena *arena, tv
     if (shelf->holds[rank] == settings)
         return TVBO_OK;
     shelf->holds[rank] = space->outline.count > 0 ? settings : NULL;
-    task->parcel = space->parcel.bytes > 0 ? space->parcel
-                                           : pack_recipe(arena, tvbo_files_of(shelf->job, settings));
+    task->parcel = space->parcel.bytes > 0
+                       ? space->parcel
+                       : pack_recipe(arena, tvbo_files_of(shelf->job, settings));
     return tvbo_arena_check(arena, err);
 }
 

@@ -70,7 +70,8 @@ static tvbo_status build_space(turn *t)
     TVBO_SCOPED_ARENA(scratch);
     tvbo_space space;
     tvbo_remarks remarks = {""};
-    TVBO_TRY(tvbo_space_from_parcel(&scratch, t->cell->space, t->task->parcel, &space, &remarks, t->err));
+    TVBO_TRY(tvbo_space_from_parcel(&scratch, t->cell->space, t->task->parcel, &space, &remarks,
+                                    t->err));
     t->result->payload = tvbo_space_pack(t->arena, &space, false);
     TVBO_TRY(tvbo_arena_check(t->arena, t->err));
     t->result->bytes = tvbo_space_bytes(&space);

@@ -1,8 +1,8 @@
 /* What any rank does with a task. It keeps the space and the cell that it met last.
  *
  * A task's kind is TVBO_TASK_SPACE or TVBO_TASK_PLAN, whose result is the cell's packed space or
- * plan; or else a tvbo_scope: its payload then starts with that plan, and its result is rows of that
- * scope. Its parcel, if it has one, is the cell's space. */
+ * plan; or else a tvbo_scope: its payload then starts with that plan, and its result is rows of
+ * that scope. Its parcel, if it has one, is the cell's space. */
 #pragma once
 
 #include "job/job.h"

@@ -8,10 +8,12 @@ import time
 import timeit
 from pathlib import Path
 
+import geometry
 import h5py
 import numpy as np
 import peer
 from scipy import linalg
+from timing import heading, row, seconds_and_megabytes, seconds_of
 
 from support import textbook
 from support.runner import ROOT, cells, command, job_text, study
@@ -31,16 +33,6 @@ def job_for(kernel_class: str, n: int, replications: int) -> str:
         time=CLASSES[kernel_class],
         policy={"beta": 2},
     )
-
-
-def row(*entries: object) -> None:
-    print("|", " | ".join(map(str, entries)), "|", flush=True)
-
-
-def heading(*titles: str) -> None:
-    print()
-    row(*titles)
-    row(*["---"] * len(titles))
 
 
 def against_numpy(folder: Path) -> None:
@@ -81,12 +73,6 @@ def two_ranks(folder: Path) -> None:
     row("table1.cfg", f"{seconds[0]:.1f}", f"{seconds[1]:.1f}", f"{seconds[0] / seconds[1]:.2f}")
 
 
-def seconds_of(folder: Path, job: str, *options: str, ranks: int | None = None) -> float:
-    started = time.perf_counter()
-    study(folder, job, *options, ranks=ranks).close()
-    return time.perf_counter() - started
-
-
 def eigenvalues(folder: Path) -> None:
     """The time that a measure adds to the whole process, for each matrix."""
     heading("Matrix", "Method", "eigvalsh, s", "tvbo_mc, s", "Ratio")
@@ -124,19 +110,6 @@ def eigenvalues(folder: Path) -> None:
             f"{ours:.3f}",
             f"{theirs / ours:.2f}",
         )
-
-
-def seconds_and_megabytes(
-    folder: Path, job: str, *options: str, ranks: int | None = None
-) -> tuple[float, float]:
-    """Of the whole run, and at the peak of its largest process."""
-    (folder / "job.cfg").write_text(job)
-    launched = command("job.cfg", "--quiet", "--overwrite", *options, ranks=ranks)
-    report = subprocess.run(
-        ["time", "-f", "%e %M", *launched], cwd=folder, capture_output=True, text=True, check=True
-    )
-    seconds, kibibytes = map(float, report.stderr.split()[-2:])
-    return seconds, kibibytes * 1024 / 1e6
 
 
 def scalapack(folder: Path) -> None:
@@ -180,6 +153,8 @@ def main() -> None:
         "eigenvalues": eigenvalues,
         "scalapack": scalapack,
         "overhead": overhead,
+        "manifolds": geometry.manifolds,
+        "meshes": geometry.meshes,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)

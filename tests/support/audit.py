@@ -39,7 +39,8 @@ def check_totals(cell: h5py.Group, replication: int) -> None:
     assert_allclose(cell["information"][replication], information, 1e-4)
     assert ("upper_bound" in cell) == (keys.get("policy_beta") in ("theory", "lipschitz"))
     if "upper_bound" in cell:
-        c1 = 1 / noise / np.log1p(1 / noise)
+        ratio = textbook.largest_variance(cell) / noise
+        c1 = ratio / np.log1p(ratio)
         betas = np.array([textbook.beta(keys, step) for step in steps])
         bound = np.sqrt(8 * c1 * betas * noise * steps * information) + np.pi**2 / 6
         assert_allclose(cell["upper_bound"][replication], bound, 1e-4)

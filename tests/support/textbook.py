@@ -69,6 +69,10 @@ def model_noise(cell: h5py.Group) -> float:
     return max(cell.attrs["noise_variance"], LEAST_NOISE)
 
 
+def largest_variance(cell: h5py.Group) -> float:
+    return cell["space_covariance"][:].diagonal().max()
+
+
 def promised_error(cell: h5py.Group) -> float:
     """The accuracy that docs/methods.md states for the posterior."""
     noise = model_noise(cell)
@@ -76,7 +80,7 @@ def promised_error(cell: h5py.Group) -> float:
 
 
 def variance_floor(cell: h5py.Group) -> np.ndarray:
-    noise = model_noise(cell)
+    noise = model_noise(cell) / largest_variance(cell)
     matrix = linalg.toeplitz(cell["time_covariance"][:]) + noise * np.eye(cell.attrs["n"])
     return linalg.cholesky(matrix).diagonal() ** 2 - noise
 
