@@ -37,15 +37,13 @@ tvbo_status tvbo_census_take(tvbo_shifted *shifted, const tvbo_eigenproblem *pro
     const tvbo_tally all = {problem->bound, (double)problem->matrix.order};
     *census = (tvbo_census){.filter = filter};
     tvbo_tally last = {first, 0};
-    while (last.eigenvalue * SPACING < cut.max_eigenvalue)
-        last.eigenvalue *= SPACING;
     for (double log_seen = -INFINITY; last.eigenvalue < all.eigenvalue;
          last.eigenvalue *= SPACING) {
         size_t below = 0;
         TVBO_TRY(tvbo_shifted_factor(shifted, last.eigenvalue, &below, err));
         last.below = fmax((double)below, (double)problem->components);
         const tvbo_tally *before = &census->tallies[census->count - (census->count > 0)];
-        if (census->count > 0 && !(before->eigenvalue < cut.max_eigenvalue))
+        if (census->count > 0)
             log_seen = tvbo_log_sum(log_seen, log_variance_between(filter, *before, last));
         census->tallies[census->count++] = last;
         if (log_variance_between(filter, last, all) <

@@ -16,7 +16,8 @@ typedef struct tvbo_census {
     tvbo_tally tallies[TVBO_MOST_CENSUS]; /* rising; the last has every eigenvalue */
 } tvbo_census;
 
-/* Counts upwards from `first`, until what is left can hardly change the cut's share. */
+/* Counts upwards from `first`, which is just past a user's own cut, until what is left can hardly
+ * change the cut's share. */
 tvbo_status tvbo_census_take(tvbo_shifted *shifted, const tvbo_eigenproblem *problem,
                              tvbo_filter filter, tvbo_cut cut, double first, tvbo_census *census,
                              tvbo_error *err);

@@ -47,15 +47,18 @@ static tvbo_status next_end(slicer *s, double *end, size_t *below, tvbo_error *e
 {
     const size_t known = tvbo_max(s->found, s->problem->components);
     for (;;) {
+        const tvbo_tally last = s->census.tallies[0];
         *end = s->reached + s->width;
-        /* Just past the user's cut, which may be an eigenvalue. */
-        const double last = s->cut.max_eigenvalue * (1 + M_LN2 / 100) + 1e3 * s->series.rounding;
-        if (last > s->reached)
-            *end = fmin(*end, last);
-        TVBO_TRY(tvbo_shifted_factor(s->shifted, *end, below, err));
+        if (!isnan(s->cut.max_eigenvalue) && last.eigenvalue > s->reached &&
+            last.eigenvalue <= *end) {
+            *end = last.eigenvalue;
+            *below = (size_t)last.below;
+        } else {
+            TVBO_TRY(tvbo_shifted_factor(s->shifted, *end, below, err));
+        }
         *below = tvbo_max(*below, known);
         const double count = (double)(*below - known), width = *end - s->reached;
-        s->width = width * fmax(0.2, fmin(4, SLICE / count)) * (1 - M_LN2 / 100);
+        s->width = width * fmax(0.1, fmin(4, SLICE / count)) * (1 - M_LN2 / 100);
         const bool crowded = count > 2 * SLICE || *below > s->most;
         if (!crowded || width < NARROWEST * *end + 1e3 * s->series.rounding || count <= 1)
             return TVBO_OK;
@@ -129,51 +132,47 @@ static bool is_cut(const slicer *s)
     return unsettled > s->cut.max_eigenvalue + s->series.rounding;
 }
 
-/* About how many modes the cut keeps. */
-static tvbo_status foresee(slicer *s, double *needed, tvbo_error *err)
+/* About how many modes a tolerance keeps. */
+static double foresee(const tvbo_census *census, double tolerance)
 {
-    const tvbo_tally *tally = s->census.tallies;
-    size_t below = 0;
-    if (!isnan(s->cut.max_eigenvalue)) {
-        TVBO_TRY(tvbo_shifted_factor(s->shifted, s->cut.max_eigenvalue * (1 + M_LN2 / 1e4), &below,
-                                     err));
-        *needed = (double)below;
-        return TVBO_OK;
-    }
-    const double first =
-        log(tally->below) + tvbo_log_weight(s->census.filter, tally->eigenvalue / 2);
+    const tvbo_tally *tally = census->tallies;
+    const double first = log(tally->below) + tvbo_log_weight(census->filter, tally->eigenvalue / 2);
     const double allowed =
-        log(s->cut.tolerance) + tvbo_log_sum(first, tvbo_census_log_remainder(&s->census, *tally));
-    while (tvbo_census_log_remainder(&s->census, *tally) > allowed)
+        log(tolerance) + tvbo_log_sum(first, tvbo_census_log_remainder(census, *tally));
+    while (tvbo_census_log_remainder(census, *tally) > allowed)
         tally++;
-    *needed = tally->below;
-    return TVBO_OK;
+    return tally->below;
+}
+
+/* By Weyl's law for a surface, from the typical diagonal entry. */
+static double first_width(const tvbo_symmetric *matrix)
+{
+    double mean_log = 0, counted = 0;
+    for (size_t v = 0; v < matrix->order; v++)
+        if (matrix->entries[v].value > 0)
+            mean_log += (log(matrix->entries[v].value) - mean_log) / ++counted;
+    return M_PI * exp(mean_log) * SLICE / (double)matrix->order;
 }
 
 static tvbo_status start(slicer *s, tvbo_error *err)
 {
     const size_t n = s->problem->matrix.order;
     const bool given = !isnan(s->cut.max_eigenvalue);
-    double mean_log = 0, counted = 0, needed = 0;
-    const tvbo_triplet *diagonal = s->problem->matrix.entries;
-    for (size_t v = 0; v < n; v++)
-        if (diagonal[v].value > 0)
-            mean_log += (log(diagonal[v].value) - mean_log) / ++counted;
-    s->width = M_PI * exp(mean_log) * SLICE / (double)n; /* Weyl's law, on a surface */
+    /* A user's cut may be an eigenvalue, so the slices go a little past it. */
+    s->width = given ? s->cut.max_eigenvalue * (1 + M_LN2 / 1000) + 1e3 * s->series.rounding
+                     : first_width(&s->problem->matrix);
     TVBO_TRY(tvbo_census_take(s->shifted, s->problem, s->series.filter, s->cut, s->width,
                               &s->census, err));
-    TVBO_TRY(foresee(s, &needed, err));
-    needed = fmax(needed, (double)s->problem->components);
-
+    const double needed =
+        given ? s->census.tallies[0].below : foresee(&s->census, s->cut.tolerance);
+    const double least = given ? needed : (double)s->problem->components;
     s->most = given ? MOST_VALUES / n : tvbo_min(MOST_MODES, USUAL_VALUES / n);
-    if (s->problem->has_dense_rival && 3 * needed > (double)n)
-        return tvbo_refuse(err, "", "a dense solver is faster");
-    if ((given ? needed : (double)s->problem->components) > (double)s->most)
+    if (s->problem->has_dense_rival && (3 * needed > (double)n || needed > (double)s->most))
+        return tvbo_refuse(err, "", "a dense solver does better");
+    if (least > (double)s->most)
         return tvbo_refuse(err, given ? "max_eigenvalue" : "file",
                            "%.0f eigenpairs or more are needed, and the limit at this size is %zu",
-                           given ? needed : (double)s->problem->components, s->most);
-    if (given) /* the last slice ends a little later */
-        s->most += s->most / 8;
+                           least, s->most);
     s->modes = TVBO_NEW(s->arena, mode, s->most);
     s->series.terms = TVBO_NEW(s->arena, tvbo_term, s->most);
     return tvbo_arena_check(s->arena, err);
