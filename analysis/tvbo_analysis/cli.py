@@ -1,0 +1,99 @@
+"""The `tvbo-report` command."""
+
+import argparse
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+from .file import ResultFileError
+from .report import MAX_FIGURES, write_report
+from .results import Results, load
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+class SelectionError(Exception):
+    pass
+
+
+def condition(text: str) -> tuple[str, str]:
+    key, value = text.split("=", 1)
+    return key.strip(), value.strip()
+
+
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tvbo-report",
+        description="Draws a result file of tvbo_mc: a page, figures and tables.",
+    )
+    parser.add_argument("result", type=Path, metavar="RESULT.h5")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="where to write (default: RESULT-report in the working directory)",
+    )
+    parser.add_argument(
+        "--select",
+        type=condition,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="report only on these cells; repeat a key to allow several values",
+    )
+    parser.add_argument(
+        "--max-figures",
+        type=count,
+        default=MAX_FIGURES,
+        metavar="N",
+        help="draw at most N figures on each topic (default: %(default)s)",
+    )
+    return parser
+
+
+def _meanings(text: str) -> list[object]:
+    """`2` may be a number or a section's name."""
+    try:
+        return [text, float(Fraction(text))]
+    except (ValueError, ArithmeticError):
+        return [text]
+
+
+def _select(results: Results, conditions: list[tuple[str, str]]) -> Results:
+    wanted: dict[str, list[object]] = {}
+    for key, text in conditions:
+        wanted.setdefault(key, []).extend(_meanings(text))
+    try:
+        chosen = results.select(**wanted)
+    except KeyError as error:
+        raise SelectionError(f"--select: {error.args[0]}") from error
+    if not chosen:
+        raise SelectionError("--select: no cell matches")
+    return chosen
+
+
+def _fail(status: int, message: object) -> int:
+    print(f"tvbo-report: {message}", file=sys.stderr)
+    return status
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    folder = options.output or Path(f"{options.result.stem}-report")
+    try:
+        with load(options.result) as results:
+            print(write_report(_select(results, options.select), folder, options.max_figures))
+    except (ResultFileError, SelectionError) as error:
+        return _fail(BAD_INPUT, error)
+    except OSError as error:
+        return _fail(FAILED, f"cannot write {error.filename or folder}: {error.strerror}")
+    except KeyboardInterrupt:
+        return _fail(INTERRUPTED, "interrupted")
+    return 0

@@ -1,0 +1,37 @@
+"""Keeps the user's words from being taken for LaTeX commands or spreadsheet formulas."""
+
+import re
+import unicodedata
+
+LATEX = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}",
+    '"': r"\texttt{\char34}",
+    "±": r"$\pm$",
+    "−": "$-$",
+    "ₙ": "$_n$",
+    "λ": r"$\lambda$",
+    "Λ": r"$\Lambda$",
+    # pdfLaTeX has Greek letters only as mathematics. Unicode spells the two above `lamda`.
+    **{c: f"$\\{unicodedata.name(c).split()[-1].lower()}$" for c in "αβγδεζηθικμνξπρστυφχψω"},
+    **{c: f"$\\{unicodedata.name(c).split()[-1].title()}$" for c in "ΓΔΘΞΠΣΥΦΨΩ"},
+}
+
+
+def for_latex(text: str) -> str:
+    escaped = "".join(LATEX.get(c, c if c.isprintable() else " ") for c in text)
+    return re.sub("-(?=-)", "-{}", escaped)  # or they would join into a dash
+
+
+def for_spreadsheet(value: object) -> object:
+    """An apostrophe goes before text that would start a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value
+    return value

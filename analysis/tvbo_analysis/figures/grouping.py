@@ -1,0 +1,67 @@
+"""Shares cells out among panels and colours."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..parameters import label_of
+from ..results import Results
+from .style import COLOURS, Style, look
+
+
+@dataclass(frozen=True)
+class Series:
+    """What one colour shows in one panel."""
+
+    style: Style
+    """Its `gid` is its name in the legend."""
+    cells: list[int]
+
+
+Group = tuple[str, list[Series]]
+
+
+def _values(results: Results, cell: int, keys: Iterable[str]) -> tuple[str, ...]:
+    """Unlike a label, this is not rounded."""
+    return tuple(repr(results.parameters.at[cell, key]) for key in keys)
+
+
+def _group(results: Results, colour: list[str], panel: list[str]) -> list[Group]:
+    colours: dict[tuple[str, ...], int] = {}
+    panels: dict[object, tuple[str, dict[int, Series]]] = {}
+    for cell in results:
+        index = colours.setdefault(_values(results, cell, colour), len(colours))
+        batch, index = divmod(index, len(COLOURS))
+        title = label_of(results.parameters, cell, panel)
+        _, series = panels.setdefault((_values(results, cell, panel), batch), (title, {}))
+        style = look(index) | {"gid": label_of(results.parameters, cell, colour)}
+        series.setdefault(index, Series(style, [])).cells.append(cell)
+    return [(title, list(series.values())) for title, series in panels.values()]
+
+
+def by_kernel(results: Results, along: str) -> list[Group]:
+    """A colour for each time kernel. Cells that differ only in `along` share a series."""
+    keys = [key for key in results.varied if key != along]
+    colour = [key for key in keys if key.startswith(("time", "term_"))]
+    return _group(results, colour, [key for key in keys if key not in colour])
+
+
+def _colourings(results: Results, keys: list[str], colours: list[str]) -> list[list[Group]]:
+    choices = [[key] for key in colours] or [[]]
+    return [_group(results, c, [key for key in keys if key not in c]) for c in choices]
+
+
+def compactly(results: Results) -> list[Group]:
+    """A series for each cell, coloured by whichever key leaves the fewest panels."""
+    # A panel for each space and time section keeps unlike bounds apart.
+    colours = [key for key in results.varied if key not in ("space", "time")]
+    return min(_colourings(results, results.varied, colours), key=len)
+
+
+def along_sweep(results: Results, swept: str) -> list[Group]:
+    """A series for each set of cells that differ only in this key, in the fewest panels."""
+    keys = [key for key in results.varied if key != swept]
+    measured = results.summary[[swept, "mean_regret"]].dropna().index
+    sets = Counter(_values(results, cell, keys) for cell in measured)
+    cells = results.subset(cell for cell in measured if sets[_values(results, cell, keys)] > 1)
+    return min(_colourings(cells, keys, keys), key=len)

@@ -1,0 +1,84 @@
+"""Colours, type and axes."""
+
+import math
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+Style = dict[str, Any]
+"""Matplotlib's properties for a line."""
+
+# Okabe and Ito's palette for colour-blind readers, less its yellow, which is faint on white.
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000"]
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = COLOURS
+GREY = "#555555"
+MARKERS = "osD^vPX"
+
+# Black and white show on any part of a colour map.
+_MARK: Style = {"linestyle": "", "marker": "o", "mec": BLACK, "mew": 0.4, "clip_on": False}
+BEST: Style = _MARK | {"gid": "maximiser", "color": "white", "markersize": 5}
+CHOSEN: Style = _MARK | {"gid": "choice", "color": BLACK, "markersize": 2}
+
+SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # a section's name may hold dollar signs
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "legend.handlelength": 3,
+    "image.cmap": "viridis",
+    "savefig.dpi": 150,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+}
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def look(index: int) -> Style:
+    """A series has a marker as well as a colour, so that it survives printing in grey."""
+    return {"color": COLOURS[index], "marker": MARKERS[index]}
+
+
+def _power_text(value: float) -> str:
+    exponent = math.floor(math.log10(value) + 1e-9)
+    factor = f"{value / 10.0**exponent:g}×".removeprefix("1×")
+    return f"{factor}10{str(exponent).translate(SUPERSCRIPTS)}"
+
+
+def _log_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    wide = LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=7)
+    axis.set_major_locator(wide if high > 5 * low else MaxNLocator(5))
+    text = "{:g}".format if low > 1e-4 and high < 1e5 else _power_text
+    axis.set_major_formatter(FuncFormatter(lambda value, _: text(value) if value > 0 else ""))
+    axis.set_minor_locator(NullLocator())
+
+
+def finish_ticks(axes: Axes) -> None:
+    """Matplotlib's own labels for a log axis need mathtext, which is off."""
+    for axis, scale in (axes.xaxis, axes.get_xscale()), (axes.yaxis, axes.get_yscale()):
+        if scale == "log":
+            _log_ticks(axis)
+
+
+def log_y(axes: Axes) -> None:
+    """After drawing. An axis with nothing positive on it stays linear."""
+    if axes.dataLim.y1 > 0:
+        axes.set_yscale("log", nonpositive="mask")
+
+
+def say_pending(axes: Axes) -> None:
+    axes.set(xticks=[], yticks=[])
+    axes.annotate("nothing finished", (0.5, 0.5), xycoords="axes fraction", ha="center", color=GREY)
+
+
+def add_colour_bar(axes: Axes, colours: ScalarMappable, label: str, **placing: Any) -> None:
+    # A grid of its own would upset the layout of the figure.
+    axes.figure.colorbar(colours, ax=axes, label=label, use_gridspec=False, **placing)

@@ -1,0 +1,58 @@
+"""Regret per step against each swept key."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..parameters import SECTIONS, symbol_of, text_of
+from ..results import Results
+from .curves import BARS, STANDARD_ERRORS, with_regret
+from .grouping import Series, along_sweep
+from .sheet import Panel, Topic, fit
+from .style import log_y
+
+
+def _spans_decades(values: "pd.Series[float]") -> bool:
+    return bool(0 < 20 * values.min() <= values.max())
+
+
+def _draw(results: Results, key: str, series: list[Series], axes: Axes) -> None:
+    values = results.summary.loc[[cell for one in series for cell in one.cells], key]
+    numeric = not any(isinstance(value, str) for value in values)
+    names = list(dict.fromkeys(map(text_of, values)))
+    for one in series:
+        rows = results.summary.loc[one.cells]
+        x = np.array([value if numeric else names.index(text_of(value)) for value in rows[key]])
+        order = np.argsort(x)
+        mean, error = rows[["mean_regret", "mean_regret_se"]].to_numpy()[order].T
+        axes.plot(x[order], mean, **one.style, linestyle="-" if numeric else "")
+        reach = STANDARD_ERRORS * error
+        axes.vlines(x[order], mean - reach, mean + reach, one.style["color"], linewidth=1)
+    if not numeric:
+        axes.set_xticks(range(len(names)), [fit(name, 14, 1) for name in names], rotation=30)
+        axes.margins(x=0.2)
+    elif _spans_decades(values):
+        axes.set_xscale("log")
+    else:
+        axes.locator_params(axis="x", nbins=5)
+    axes.set(xlabel=fit(symbol_of(key), 36, 2), ylabel="Rₙ / n")
+    means = results.summary.loc[values.index, "mean_regret"]
+    if _spans_decades(means):
+        log_y(axes)
+    else:
+        axes.set_ylim(bottom=0)
+
+
+def sweeps(results: Results) -> Iterator[Topic]:
+    cells = with_regret(results)
+    for index, key in enumerate(key for key in cells.varied if key not in SECTIONS):
+        groups = along_sweep(cells, key)
+        yield Topic(
+            f"sweep{index + 1}",
+            f"Regret against {symbol_of(key)}",
+            f"Regret per step at the end of the run. {BARS}",
+            [Panel(title, partial(_draw, cells, key, series)) for title, series in groups],
+        )

@@ -1,0 +1,52 @@
+"""Which parameters tell cells apart, and how to name a cell by them."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+import pandas as pd
+
+SECTIONS = ["space", "time", "policy"]
+# These can change along with another key, as n does with Δ under a fixed horizon.
+FOLLOWERS = ["kernel_class", "space_layout", "space_points", "n"]
+SYMBOLS = {"delta": "Δ", "policy_beta": "β"}
+
+
+def varied_keys(parameters: pd.DataFrame) -> list[str]:
+    """The section kinds with several names, then the keys that vary within the same sections."""
+    sections = [kind for kind in SECTIONS if parameters[kind].nunique() > 1]
+    counts = parameters.groupby(SECTIONS, sort=False).nunique()
+    keys = sections + [key for key in counts.columns if counts[key].max() > 1]
+    for follower in FOLLOWERS:
+        others = [key for key in keys if key != follower]
+        if others and not parameters.duplicated(others).any():
+            keys = others
+    return keys
+
+
+def symbol_of(key: str) -> str:
+    return SYMBOLS.get(key, key)
+
+
+def text_of(value: Any) -> str:
+    """A parameter's value; empty where a cell does not use the key."""
+    if isinstance(value, tuple):
+        return " ".join(map(text_of, value))
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, float):
+        return str(value)
+    if value.is_integer() and value < 1e9:
+        return f"{value:.0f}"
+    decimal, fraction = f"{value:g}", Fraction(value).limit_denominator(100)
+    return str(fraction) if float(decimal) != value == float(fraction) else decimal
+
+
+def label_of(parameters: pd.DataFrame, cell: int, keys: Iterable[str]) -> str:
+    """Such as `broadband, Δ = 0.1`."""
+    texts = {key: text_of(parameters.at[cell, key]) for key in keys}
+    return ", ".join(
+        text if key in SECTIONS else f"{symbol_of(key)} = {text}"
+        for key, text in texts.items()
+        if text
+    )

@@ -1,0 +1,164 @@
+"""The cells of a result file, selectable by any parameter."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .datasets import DONE, FAILED, PENDING, dataset_of
+from .file import attributes_of, opening, reading
+from .parameters import varied_keys
+
+
+def load(path: str | os.PathLike[str]) -> "Results":
+    """Opens a finished, partial or live result file. Raises ResultFileError if it cannot."""
+    path = Path(path)
+    with opening(path) as file:
+        summary = dataset_of(file["summary"]).to_dataframe()
+        cells = [attributes_of(_group(file, number)) for number in summary.index]
+        parameters = pd.DataFrame(cells, index=summary.index)
+        summary = summary.join(parameters[parameters.columns.difference(summary.columns)])
+        attrs = attributes_of(file)
+        partial = not attrs["complete"] or attrs["shards"] > 1
+        return Results(path, attrs, partial, parameters, summary, file)
+
+
+def _group(file: h5py.File, number: int) -> h5py.Group:
+    group = file[f"cells/{number:04d}"]
+    if "cumulative_regret" not in group:
+        raise KeyError(f"cell {number} has no regret")
+    return group
+
+
+def _matches(value: object, wanted: object) -> bool:
+    if isinstance(wanted, list):
+        return any(_matches(value, choice) for choice in wanted)
+    if isinstance(value, Real) and isinstance(wanted, Real):
+        return math.isclose(value, wanted, rel_tol=1e-12)
+    return value == wanted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """Some or all of a file's cells. Their datasets stay on disk until they are used."""
+
+    path: Path
+    attrs: dict[str, Any]
+    """Those of the file's root, such as `job`."""
+    partial: bool
+    """Whether the file lacks part of the study: it is unfinished, or one shard of several."""
+    parameters: pd.DataFrame
+    """A row for each cell and a column for each key; NaN where a cell does not use the key."""
+    summary: pd.DataFrame
+    """The file's summary, as of when a run last ended or stopped, and then the parameters."""
+    _file: h5py.File
+    _whole: "Results | None" = None
+
+    @property
+    def whole(self) -> "Results":
+        """Every cell of the file, whatever has been selected."""
+        return self if self._whole is None else self._whole
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The section kinds and swept keys that tell these cells apart."""
+        return varied_keys(self.parameters)
+
+    def progress(self) -> pd.DataFrame:
+        """How many replications of each cell are pending, done and failed at this moment."""
+        codes = {"pending": PENDING, "done": DONE, "failed": FAILED}
+        with reading(self.path):
+            flags = (_group(self._file, number)["status"][:] for number in self)
+            counts = [[np.sum(status == code) for code in codes.values()] for status in flags]
+        return pd.DataFrame(counts, index=self.summary.index, columns=list(codes))
+
+    def subset(self, numbers: Iterable[int]) -> "Results":
+        """The cells with these numbers."""
+        rows = list(numbers)
+        parameters, summary = self.parameters.loc[rows], self.summary.loc[rows]
+        return replace(self, parameters=parameters, summary=summary, _whole=self.whole)
+
+    def select(self, **wanted: object) -> "Results":
+        """The cells with these values of `cell` or of any parameter; a list means any of them."""
+        table = self.summary.reset_index()
+        chosen = np.ones(len(self), bool)
+        for key, value in wanted.items():
+            if key not in table:
+                raise KeyError(
+                    f"no parameter `{key}`; there are {', '.join(self.parameters.columns)}"
+                )
+            chosen &= np.array([_matches(own, value) for own in table[key]], bool)
+        return self.subset(self.summary.index[chosen])
+
+    def holding(self, name: str) -> "Results":
+        """The cells that have this dataset."""
+        with reading(self.path):
+            return self.subset(number for number in self if name in _group(self._file, number))
+
+    def cell(self, **wanted: object) -> xr.Dataset:
+        """The one cell that `select` would give."""
+        numbers = list(self.select(**wanted))
+        if len(numbers) != 1:
+            raise KeyError(f"{len(numbers)} cells match {wanted}; cells differ in {self.varied}")
+        return self.read(numbers[0])
+
+    def read(self, number: int, *names: str) -> xr.Dataset:
+        """A cell by its number, with its finished replications. Naming datasets is quicker."""
+        parameters = self.parameters.loc[number].dropna().to_dict()
+        with reading(self.path):
+            cell = dataset_of(_group(self._file, number), names)
+        return cell.assign_attrs(parameters, cell=number, partial=int(self.partial))
+
+    def stack(self, name: str) -> xr.DataArray:
+        """One dataset of every cell that has it, in memory, along a new axis `cell`.
+
+        The varied parameters are coordinates. Where the cells' axes differ, NaN fills the gaps.
+        """
+        cells = self._require(name)
+        arrays = [cells.read(number, name)[name] for number in cells]
+        stacked = xr.concat(arrays, cells.summary.index, join="outer")
+        return stacked.assign_coords({key: ("cell", cells.parameters[key]) for key in self.varied})
+
+    def tidy(self, name: str, *others: str) -> pd.DataFrame:
+        """Datasets in long form: the cell, its varied parameters, the axes, then the values."""
+        frames = []
+        for number in self._require(name, *others):
+            cell = self.read(number, name, *others).expand_dims(cell=[number])
+            frames.append(cell.to_dataframe().reset_index())
+        return self.parameters[self.varied].reset_index().merge(pd.concat(frames), on="cell")
+
+    def close(self) -> None:
+        """Closes the file, for every selection and cell that came from it."""
+        self._file.close()
+
+    def _require(self, first: str, *others: str) -> "Results":
+        for name in (first, *others):
+            if not self.holding(name):
+                raise KeyError(f"no cell has a dataset `{name}`")
+        return self.holding(first)
+
+    def __len__(self) -> int:
+        return len(self.summary)
+
+    def __iter__(self) -> Iterator[int]:
+        """The cells' numbers."""
+        return iter(self.summary.index)
+
+    def __enter__(self) -> "Results":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        title = f"{self.path}: {len(self)} cells{', partial' if self.partial else ''}"
+        return f"{title}\n{self.parameters[self.varied]}" if self.varied else title

@@ -1,0 +1,97 @@
+"""The summary and Table 1 as text for people, and the summary in full for programs."""
+
+import csv
+import math
+from pathlib import Path
+
+import pandas as pd
+
+from .escaping import for_spreadsheet
+from .parameters import symbol_of, text_of
+from .results import Results
+
+# The paper's Table 1: how the number of eigenvalues in an interval grows in each class.
+COUNT_ORDER = {
+    "broadband": "O(n)",
+    "band-limited": "O(n)",
+    "almost-periodic": "O(1)",
+    "low-rank": "O(1)",
+}
+
+
+def estimate_text(value: float, error: float) -> str:
+    """To two digits of the standard error, as tvbo_mc prints it."""
+    if math.isnan(value):
+        return ""
+    if error > 0:
+        decimals = min(9, max(0, 1 - math.floor(math.log10(error))))
+        text = f"{value:.{decimals}f} ± {error:.{decimals}f}"
+    else:
+        text = f"{value:.3g}" if value < 999 else f"{value:.0f}"
+    return "−" + text[1:] if text.startswith("-") else text
+
+
+def _estimates(results: Results, name: str) -> list[str]:
+    columns = results.summary.reindex(columns=[name, f"{name}_se"])
+    return [estimate_text(value, error) for value, error in columns.to_numpy()]
+
+
+def _counts(results: Results, name: str) -> list[str]:
+    column = results.summary.reindex(columns=[name], fill_value=-1)[name]
+    return [str(count) if count >= 0 else "" for count in column]
+
+
+def _table(results: Results, columns: dict[str, list[str]]) -> pd.DataFrame:
+    """What each cell is, and then those of the columns that hold something."""
+    parameters = results.parameters
+    names = {"cell": [str(number) for number in results]}
+    names |= {symbol_of(key): list(map(text_of, parameters[key])) for key in results.varied}
+    classes = list(parameters["kernel_class"])
+    if names.get("time") == classes:
+        del names["time"]
+        names = {"cell": names["cell"], "class": classes} | names
+    filled = {title: texts for title, texts in columns.items() if any(texts)}
+    return pd.DataFrame(names | {"class": classes} | filled)
+
+
+def summary_table(results: Results) -> pd.DataFrame:
+    failed = [text if text != "0" else "" for text in _counts(results, "replications_failed")]
+    columns = {
+        "done": _counts(results, "replications_done"),
+        "failed": failed,
+        "Rₙ/n": _estimates(results, "mean_regret"),
+        "second half": _estimates(results, "late_regret"),
+        "floor": _estimates(results, "regret_floor"),
+        "lower": _estimates(results, "lower_bound"),
+        "upper": _estimates(results, "upper_bound"),
+        "baseline": _counts(results, "baseline_cell"),
+        "difference": _estimates(results, "regret_difference"),
+    }
+    return _table(results, columns)
+
+
+def growth_table(results: Results) -> pd.DataFrame:
+    """Table 1: each prediction, and beside it the exponent that was measured."""
+    summary = results.summary
+    counted = set(results.holding("count"))
+    columns = {
+        "regret predicted": list(summary["prediction"]),
+        "regret exponent": _estimates(results, "growth_exponent"),
+        "count predicted": [
+            COUNT_ORDER.get(name, "") if number in counted else ""
+            for number, name in summary["kernel_class"].items()
+        ],
+        "count exponent": _estimates(results, "count_exponent"),
+        "count at n": _estimates(results, "count"),
+    }
+    return _table(results, columns)
+
+
+def write_csv(results: Results, path: Path) -> None:
+    table = results.summary.assign(partial=int(results.partial)).reset_index()
+    with path.open("w", encoding="utf-8", newline="") as file:
+        # Quoted text stays in one field even where a spreadsheet also splits at semicolons.
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(table.columns)
+        for row in table.astype(object).where(table.notna(), None).itertuples(index=False):
+            writer.writerow(for_spreadsheet(text_of(v) if isinstance(v, tuple) else v) for v in row)
