@@ -1,0 +1,136 @@
+"""What the figures draw, against the stored values and the program's summary."""
+
+import h5py
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from tvbo_analysis import load
+from tvbo_analysis.figures.curves import thinned
+from tvbo_analysis.figures.grouping import compactly
+
+from support.runner import ROOT, job_text
+
+TRACED = {
+    "study": {"n": 30, "delta": 0.5, "replications": 2, "trace": "full"},
+    "time": {"kernel": "rbf", "lengthscale": 3},
+}
+
+
+def line(axes, name):
+    (found,) = (one for one in axes.get_lines() if name in (one.get_gid(), one.get_label()))
+    return found
+
+
+def plots(figure):
+    return [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_regret_its_band_and_its_bounds_end_at_the_summary(sweeps, drawn, scale):
+    with load(sweeps) as results:
+        (axes,) = drawn(results.select(cell=4), f"regret-{scale}").axes
+        row = results.summary.loc[4]
+    assert (axes.get_xscale(), axes.get_yscale()) == (scale, scale)
+    columns = {"mean regret": "mean_regret", "floor": "regret_floor"}
+    columns |= {"upper bound": "upper_bound", "lower bound": "lower_bound"}
+    for name, column in columns.items():
+        assert_allclose(line(axes, name).get_xydata()[-1], [40, 40 * row[column]])
+    outline = axes.collections[0].get_paths()[0].vertices
+    band = np.unique(outline[outline[:, 0] == 40, 1]) / 40
+    assert_allclose(band, row["mean_regret"] + np.array([-2, 2]) * row["mean_regret_se"])
+
+
+def test_a_sweep_joins_the_cells_that_differ_only_in_its_key(sweeps, drawn, stored):
+    with load(sweeps) as results:
+        figure = drawn(results.select(policy="ucb"), "sweep2")
+    (axes,), means = figure.axes, stored(sweeps, "summary/mean_regret")
+    assert (axes.get_xlabel(), axes.get_xscale()) == ("time_lengthscale", "log")
+    assert_array_equal(line(axes, "Δ = 1/3").get_xydata(), [[1, means[1]], [30, means[5]]])
+    assert [text.get_text().split()[-1] for text in figure.legends[0].get_texts()] == ["0.5", "1/3"]
+
+
+def test_classes_counts_and_information(sweeps, drawn, stored):
+    with load(sweeps) as results:
+        chosen = results.select(cell=[0, 8])
+        (regret,) = drawn(chosen, "table1").axes
+        counts, information = drawn(chosen, "counts").axes
+    assert_allclose(line(regret, "daily").get_ydata()[-1], stored(sweeps, "summary/mean_regret")[8])
+    assert_allclose(line(counts, "smooth").get_ydata()[-1], stored(sweeps, "summary/count")[0])
+    expected = stored(sweeps, "cells/0008/information").mean(axis=0) / np.arange(1, 41)
+    assert_allclose(line(information, "daily").get_ydata(), expected)
+    assert counts.get_ylabel() == "eigenvalues of K in [1, 2]"
+
+
+def test_the_highlighted_eigenvalues_give_the_products(drawn):
+    with load(ROOT / "tests/fixtures/format1.h5") as results:
+        space, time, both = drawn(results, "spectra").axes
+    factors = (line(axes, "used in the products").get_ydata() for axes in (space, time))
+    products = np.sort(np.outer(*factors), axis=None)[::-1]
+    assert_allclose(line(both, "products, by (11)").get_ydata(), products[:12])
+    assert_allclose(line(both, "exact").get_ydata().sum(), 12)  # the trace of K
+
+
+def test_a_periodic_kernel_shows_its_rank(run, drawn):
+    with load(run(ROOT / "jobs/figure4.cfg")) as results:
+        panels = drawn(results, "time-spectra").axes
+    assert [np.sum(line(axes, "exact").get_ydata() > 1e-9) for axes in panels] == [3, 6, 3, 6]
+    assert panels[1].get_title().split() == ["Δ", "=", "1/6,", "n", "=", "60"]
+
+
+def test_the_trace_accounts_for_the_regret(run, drawn, stored):
+    path = run(job_text(space={"points": 16, "layout": "sobol"}, **TRACED))
+    with load(path) as results:
+        (axes,) = plots(drawn(results, "trace"))
+    image = axes.collections[0].get_array().reshape(16, 30)
+    rows = np.sort(stored(path, "cells/0000/points")[:, 0])
+    best, chosen = (
+        image[np.searchsorted(rows, line(axes, name).get_ydata()), range(30)]
+        for name in ("maximiser", "choice")
+    )
+    assert_allclose(best - chosen, stored(path, "cells/0000/regret")[0])
+    assert_allclose(line(axes, "choice").get_xdata(), 0.5 * np.arange(1, 31))
+
+
+def test_a_map_puts_the_visits_where_the_candidates_are(run, drawn, stored):
+    path = run(job_text(space={"dimension": 2, "points": 9}, **TRACED))
+    with load(path) as results:
+        kernel, visits, _ = (axes.images[0].get_array() for axes in plots(drawn(results, "maps")))
+    choices = stored(path, "cells/0000/choice")
+    columns, rows = (stored(path, "cells/0000/points") * (len(visits) - 1)).astype(int).T
+    assert_allclose(visits[rows, columns], [np.mean(choices == c) for c in range(9)])
+    assert visits.flat[kernel.argmax()] == visits.max()
+
+
+def test_pairs_are_drawn_against_a_baseline_outside_the_selection(sweeps, copy_of, drawn):
+    path = copy_of(sweeps)
+    with h5py.File(path, "r+") as file:
+        summary = file["summary"]
+        columns = {"baseline_cell": 8, "regret_difference": 0.25, "regret_difference_se": 0.05}
+        for name, value in columns.items():
+            column = summary.require_dataset(name, (12,), type(value))
+            column.dims[0].attach_scale(summary["cell"])
+            column[10] = value
+    with load(path) as results:
+        (axes,) = drawn(results.select(cell=10), "pairs").axes
+    assert axes.get_title().startswith("against daily, ucb")
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["random"]
+    assert_allclose(axes.collections[0].get_segments()[0], [[0.15, 0], [0.35, 0]])
+
+
+def test_many_cells_are_each_drawn_once_in_a_colour_that_a_legend_names(run, drawn):
+    time = {"kernel": "rbf", "lengthscale": ", ".join(map(str, range(1, 17)))}
+    job = job_text(study={"n": 4, "replications": 1}, space={"points": 2}, time=time)
+    with load(run(job)) as results:
+        groups = [series for _, series in compactly(results)]
+        panels = drawn(results, "regret-linear").axes
+    assert [one.cells for series in groups for one in series] == [[cell] for cell in range(16)]
+    assert [len({one.style["color"] for one in series}) for series in groups] == [7, 7, 2]
+    names = [text.get_text().split()[-1] for axes in panels for text in axes.get_legend().texts]
+    assert names == [str(value) for value in range(1, 17)]
+
+
+def test_a_long_curve_keeps_its_ends_and_its_first_steps():
+    kept = thinned(10**6)
+    assert len(kept) <= 1000
+    assert [*kept[:10], kept[-1]] == [*range(10), 10**6 - 1]
+    assert np.diff(kept).max() < 2100

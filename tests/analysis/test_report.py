@@ -1,0 +1,219 @@
+"""The `tvbo-report` command: its files, the user's text in them, and its refusals."""
+
+import base64
+import csv
+import re
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import h5py
+import matplotlib
+import pytest
+from numpy.testing import assert_array_equal
+from tvbo_analysis import load
+from tvbo_analysis.cli import main
+from tvbo_analysis.escaping import for_latex
+
+from support.runner import ROOT, job_text, launch
+
+FORMAT1 = ROOT / "tests/fixtures/format1.h5"
+NAMES = [
+    "<script>alert(1)</script>",
+    "=1+1",
+    "@SUM(A1)",
+    r"$\frac{$ 50% a&b",
+    "../../outside",
+    "_hidden 日本",
+]
+
+
+class Page(HTMLParser):
+    def __init__(self, folder):
+        super().__init__()
+        self.elements, self.text, self.rows = [], "", []
+        self.in_field = False
+        self.feed((folder / "index.html").read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+        self.in_field = tag == "td"
+        if tag == "tr":
+            self.rows.append([])
+        elif tag == "td":
+            self.rows[-1].append("")
+
+    def handle_endtag(self, tag):
+        self.in_field = False
+
+    def handle_data(self, text):
+        self.text += text
+        if self.in_field:
+            self.rows[-1][-1] += text
+
+    def values(self, attribute):
+        return [own[attribute] for _, own in self.elements if attribute in own]
+
+
+def report(path, folder, *options):
+    assert main([str(path), "-o", str(folder), *options]) == 0
+    return Page(folder)
+
+
+def csv_rows(folder):
+    with (folder / "summary.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_command_writes_a_page_that_stands_alone(tmp_path):
+    command = [sys.executable, "-m", "tvbo_analysis", FORMAT1, "-o", tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == (f"{tmp_path / 'index.html'}\n", "")
+    page = Page(tmp_path)
+    topics = ["regret-log", "regret-linear", "spectra", "time-spectra", "counts"]
+    images = [tmp_path / f"figures/{topic}-1.png" for topic in topics]
+    embedded = [source.removeprefix("data:image/png;base64,") for source in page.values("src")]
+    assert list(map(base64.b64decode, embedded)) == [image.read_bytes() for image in images]
+    assert all(image.with_suffix(".pdf").read_bytes().startswith(b"%PDF") for image in images)
+    for link in page.values("href"):
+        assert link[1:] in page.values("id") or (tmp_path / link).is_file()
+    assert len(set(page.values("id"))) == len(page.values("id"))
+    assert "partial" not in page.text.lower()
+
+
+def test_the_tables_say_what_the_program_prints(sweeps, tmp_path, stored):
+    page = report(sweeps, tmp_path, "--max-figures=0")
+    printed = launch(tmp_path, "--status", sweeps).stdout.splitlines()[1:]
+    rows = [row for row in page.rows if row]
+    latex = (tmp_path / "summary.tex").read_text() + (tmp_path / "table1.tex").read_text()
+    for line, summary, growth in zip(printed, rows[:12], rows[12:], strict=True):
+        estimates = re.findall(r"\S+ ± \S+", line)
+        assert len(estimates) >= 3
+        for estimate in estimates:
+            assert estimate.replace("-", "−") in summary + growth
+            assert estimate.replace("-", "$-$").replace("±", r"$\pm$") in latex
+    assert {"linear", "O(n)"} < set(rows[12])
+    assert {"sublinear", "O(1)"} < set(rows[20])
+    assert "Figures not drawn: 1" in page.text
+    assert len(set(page.values("id"))) == len(page.values("id"))
+
+    rows = csv_rows(tmp_path)
+    for name in "mean_regret", "growth_exponent_se", "count_exponent":
+        values = [float(row[name] or "nan") for row in rows]
+        assert_array_equal(values, stored(sweeps, f"summary/{name}"))
+    assert [row["time_period"] for row in rows[7:9]] == ["", "2.6"]
+
+
+def test_select_takes_names_numbers_and_fractions(sweeps, tmp_path):
+    conditions = ["policy=random", "delta=1/3", "cell=3", "cell=11", "cell=10"]
+    page = report(sweeps, tmp_path, "--max-figures=0", *(f"--select={c}" for c in conditions))
+    assert [row["cell"] for row in csv_rows(tmp_path)] == ["3", "11"]
+    assert "Cells: 2, selected from 12" in page.text
+
+
+def test_the_users_words_stay_text(run, drawn, tmp_path, monkeypatch):
+    monkeypatch.setitem(matplotlib.rcParams, "text.usetex", True)
+    policies = {f"policy_{name}": {"acquisition": "random"} for name in NAMES}
+    small = {"study": {"n": 6, "replications": 2}, "space": {"points": 3}}
+    path = run(job_text(**small, time={"kernel": "constant"}, **policies))
+    folder = tmp_path / "a/b/report"
+    page = report(path, folder)
+
+    assert "script" not in dict(page.elements)
+    assert [row[1] for row in page.rows[1:7]] == NAMES
+    assert f"[policy {NAMES[0]}]" in page.text
+    assert [row["policy"] for row in csv_rows(folder)][:3] == [NAMES[0], "'=1+1", "'@SUM(A1)"]
+    assert r"\$\textbackslash{}frac\{\$ 50\% a\&b" in (folder / "summary.tex").read_text()
+    for file in (tmp_path / "a").rglob("*.*"):
+        own = r"index|summary|table1|figures/(regret-log|regret-linear|pairs)-1"
+        assert re.fullmatch(own, str(file.relative_to(folder).with_suffix("")))
+    with load(path) as results:
+        entries = drawn(results, "regret-log").legends[0].get_texts()[:6]
+    assert [text.get_text() for text in entries] == NAMES
+    assert not any(text.get_parse_math() or text.get_usetex() for text in entries)
+
+
+def test_latex_keeps_what_tex_would_change():
+    assert for_latex("a--b ^^41\n#~") == (
+        r"a-{}-b \textasciicircum{}\textasciicircum{}41 \#\textasciitilde{}"
+    )
+    assert for_latex("Δβλé") == r"$\Delta$$\beta$$\lambda$é"
+
+
+def test_a_partial_file_is_marked_in_every_output(run, tmp_path):
+    page = report(run(FORMAT1.with_suffix(".cfg"), "--shard=0/2"), tmp_path, "--max-figures=0")
+    notice = "Partial: 2 of 3 replications done, shard 0/2"
+    assert notice in page.text
+    assert notice in (tmp_path / "summary.tex").read_text()
+    assert csv_rows(tmp_path)[0]["partial"] == "1"
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+def test_a_file_with_nothing_finished_is_drawn_empty(run, tmp_path):
+    options = "--set=study.trace=full", "--set=study.record=all", "--set=space.dimension=2"
+    path = run(FORMAT1.with_suffix(".cfg"), *options)
+    with h5py.File(path, "r+") as file:
+        file.attrs["complete"] = 0
+        for flag in "status", "setup_status", "spectrum_status", "time_spectrum_status":
+            file["cells/0000"][flag][...] = 0
+    page = report(path, tmp_path)
+    assert "Partial: 0 of 3 replications done" in page.text
+    assert len(page.values("src")) == 7
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:20_000])
+
+
+def overwritten(path):
+    with path.open("r+b") as file:
+        file.seek(4096)
+        file.write(bytes(path.stat().st_size - 4096))
+
+
+def edited(change):
+    def spoil(path):
+        with h5py.File(path, "r+") as file:
+            change(file)
+
+    return spoil
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda path: path.unlink(), "No such file"),
+        (lambda path: (path.unlink(), path.mkdir()), "Is a directory"),
+        (lambda path: path.write_bytes(b""), "not a result file"),
+        (lambda path: path.write_text("[study]\n"), "not a result file"),
+        (lambda path: h5py.File(path, "w").close(), "not a result file"),
+        (cut_short, "cut short"),
+        (overwritten, "damaged"),
+        (edited(lambda file: file.pop("cells/0000")), "damaged"),
+        (edited(lambda file: file.pop("cells/0000/cumulative_regret")), "damaged"),
+        (edited(lambda file: file.attrs.pop("complete")), "damaged"),
+        (edited(lambda file: file.attrs.modify("format_version", 2)), "format 2 is newer"),
+    ],
+)
+def test_a_bad_file_gets_one_line(copy_of, tmp_path, capfd, spoil, reason):
+    path = copy_of(FORMAT1)
+    spoil(path)
+    assert main([str(path), "-o", str(tmp_path / "report")]) == 2
+    (message,) = capfd.readouterr().err.splitlines()
+    assert message.startswith(f"tvbo-report: {path}: ")
+    assert reason in message
+    assert not (tmp_path / "report").exists()
+
+
+@pytest.mark.parametrize(
+    ("option", "status", "reason"),
+    [
+        ("--select=colour=red", 2, "no parameter `colour`"),
+        ("--select=n=1/0", 2, "no cell matches"),
+        (f"--output={FORMAT1}", 1, "cannot write"),
+    ],
+)
+def test_a_bad_option_gets_one_line(capfd, option, status, reason):
+    assert main([str(FORMAT1), option]) == status
+    (message,) = capfd.readouterr().err.splitlines()
+    assert reason in message
