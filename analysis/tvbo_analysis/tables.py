@@ -87,11 +87,15 @@ def growth_table(results: Results) -> pd.DataFrame:
     return _table(results, columns)
 
 
+def _field(value: object) -> object:
+    return for_spreadsheet(" ".join(map(str, value)) if isinstance(value, tuple) else value)
+
+
 def write_csv(results: Results, path: Path) -> None:
-    table = results.summary.assign(partial=int(results.partial)).reset_index()
+    columns = list(dict.fromkeys([*results.varied, *results.summary.columns]))
+    table = results.summary[columns].assign(partial=int(results.partial)).reset_index()
+    rows = table.astype(object).where(table.notna(), None).itertuples(index=False)
     with path.open("w", encoding="utf-8", newline="") as file:
         # Quoted text stays in one field even where a spreadsheet also splits at semicolons.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(table.columns)
-        for row in table.astype(object).where(table.notna(), None).itertuples(index=False):
-            writer.writerow(for_spreadsheet(text_of(v) if isinstance(v, tuple) else v) for v in row)
+        writer.writerows(map(_field, row) for row in [tuple(table.columns), *rows])

@@ -10,6 +10,8 @@ from tvbo_analysis.figures.grouping import compactly
 
 from support.runner import ROOT, job_text
 
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+
 TRACED = {
     "study": {"n": 30, "delta": 0.5, "replications": 2, "trace": "full"},
     "time": {"kernel": "rbf", "lengthscale": 3},
@@ -123,6 +125,8 @@ def test_many_cells_are_each_drawn_once_in_a_colour_that_a_legend_names(run, dra
     with load(run(job)) as results:
         groups = [series for _, series in compactly(results)]
         panels = drawn(results, "regret-linear").axes
+        (sweep,) = drawn(results, "sweep1").axes
+    assert list(sweep.lines[0].get_xdata()) == list(range(1, 17))
     assert [one.cells for series in groups for one in series] == [[cell] for cell in range(16)]
     assert [len({one.style["color"] for one in series}) for series in groups] == [7, 7, 2]
     names = [text.get_text().split()[-1] for axes in panels for text in axes.get_legend().texts]

@@ -156,8 +156,10 @@ def test_a_file_with_nothing_finished_is_drawn_empty(run, tmp_path):
         file.attrs["complete"] = 0
         for flag in "status", "setup_status", "spectrum_status", "time_spectrum_status":
             file["cells/0000"][flag][...] = 0
+        file["cells/0000/status"][1] = 2
     page = report(path, tmp_path)
     assert "Partial: 0 of 3 replications done" in page.text
+    assert "Replications failed: 1" in page.text
     assert len(page.values("src")) == 7
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..parameters import label_of
+from ..parameters import label_of, symbol_of
 from ..results import Results
 from .style import COLOURS, Style, look
 
@@ -29,13 +29,14 @@ def _values(results: Results, cell: int, keys: Iterable[str]) -> tuple[str, ...]
 def _group(results: Results, colour: list[str], panel: list[str]) -> list[Group]:
     colours: dict[tuple[str, ...], int] = {}
     panels: dict[object, tuple[str, dict[int, Series]]] = {}
+    unused = ", ".join(f"no {symbol_of(key)}" for key in colour)
     for cell in results:
         index = colours.setdefault(_values(results, cell, colour), len(colours))
         batch, index = divmod(index, len(COLOURS))
         title = label_of(results.parameters, cell, panel)
         _, series = panels.setdefault((_values(results, cell, panel), batch), (title, {}))
-        style = look(index) | {"gid": label_of(results.parameters, cell, colour)}
-        series.setdefault(index, Series(style, [])).cells.append(cell)
+        name = label_of(results.parameters, cell, colour) or unused
+        series.setdefault(index, Series(look(index) | {"gid": name}, [])).cells.append(cell)
     return [(title, list(series.values())) for title, series in panels.values()]
 
 
@@ -47,7 +48,9 @@ def by_kernel(results: Results, along: str) -> list[Group]:
 
 
 def _colourings(results: Results, keys: list[str], colours: list[str]) -> list[list[Group]]:
-    choices = [[key] for key in colours] or [[]]
+    """By the policy as a whole, and by each key alone."""
+    policy = [key for key in colours if key.startswith(("policy", "model_"))]
+    choices = [policy, *([key] for key in colours)]
     return [_group(results, c, [key for key in keys if key not in c]) for c in choices]
 
 

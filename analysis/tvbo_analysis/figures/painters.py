@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PolyCollection
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -48,36 +49,59 @@ def _longitude_latitude(points: Array) -> Array:
     return np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
 
 
+def _unit_vectors(east: Array, north: Array) -> Array:
+    across = np.cos(north)
+    return np.stack([across * np.cos(east), across * np.sin(east), np.sin(north)], axis=-1)
+
+
 def _paint_sphere(axes: Axes, cell: xr.Dataset, values: Array, _facing: int) -> ScalarMappable:
     edges = np.linspace(-np.pi, np.pi, 2 * PIXELS + 1), np.linspace(-np.pi, np.pi, PIXELS + 1) / 2
     east, north = np.meshgrid(*((edge[1:] + edge[:-1]) / 2 for edge in edges))
-    across = np.cos(north)
-    pixels = np.stack([across * np.cos(east), across * np.sin(east), np.sin(north)], axis=-1)
     axes.set(xlabel="longitude, −180° to 180°", ylabel="latitude", xticks=[])
     axes.set_yticks(np.radians([-60, -30, 0, 30, 60]))
-    nearest = _nearest(pixels, cell["points"].to_numpy())
+    nearest = _nearest(_unit_vectors(east, north), cell["points"].to_numpy())
     return axes.pcolormesh(*edges, values[nearest], rasterized=True)
 
 
+def _seen_from(towards: Array, points: Array) -> Array:
+    """Each point's place to the right, upwards, and towards the viewer."""
+    east, north = _longitude_latitude(towards[np.newaxis])[0]
+    right = np.array([-np.sin(east), np.cos(east), 0])
+    out = _unit_vectors(east, north)
+    return np.asarray(points @ np.array([right, np.cross(out, right), out]).T)
+
+
+def _patches(corners: Array) -> Array:
+    """Cuts each triangle into three quadrilaterals, one at each corner."""
+    after, before = ((corners + np.roll(corners, shift, axis=1)) / 2 for shift in (-1, 1))
+    centres = np.broadcast_to(corners.mean(axis=1, keepdims=True), corners.shape)
+    return np.stack([corners, after, centres, before], axis=2).reshape(-1, 4, 3)
+
+
 def _paint_mesh(
-    side: int, axes: Any, cell: xr.Dataset, values: Array, facing: int
+    side: int, axes: Axes, cell: xr.Dataset, values: Array, facing: int
 ) -> ScalarMappable:
+    """From far to near, so that the near side hides the rest."""
     points = cell["points"].to_numpy()
-    if "triangles" in cell:
-        triangles = cell["triangles"].to_numpy()
-        colours = axes.plot_trisurf(*points.T, triangles=triangles, cmap="viridis", rasterized=True)
-        colours.set_array(values[triangles].mean(axis=1))
-        colours.autoscale()
-    else:
-        colours = axes.scatter(*points.T, c=values, depthshade=False, rasterized=True)
-    towards = side * (points[[facing]] - points.mean(axis=0))
-    azimuth, elevation = np.degrees(_longitude_latitude(towards)[0])
-    axes.view_init(elevation, azimuth)
-    sizes = np.ptp(points, axis=0)
-    axes.set_box_aspect(np.maximum(sizes, sizes.max() / 10), zoom=0.9)
-    axes.set(xlabel="x", ylabel="y", zlabel="z")
-    axes.locator_params(nbins=3)
-    return cast(ScalarMappable, colours)
+    centred = points - points.mean(axis=0)
+    seen = _seen_from(side * centred[facing], centred)
+    axes.set(xlabel="across the view", ylabel="up the view", aspect="equal")
+    if "triangles" not in cell:
+        order = np.argsort(seen[:, 2])
+        return axes.scatter(seen[order, 0], seen[order, 1], c=values[order], rasterized=True)
+    triangles = cell["triangles"].to_numpy()
+    triangles = triangles[np.argsort(seen[triangles, 2].sum(axis=1))]
+    patches = PolyCollection(
+        list(_patches(seen[triangles])[..., :2]),
+        array=values[triangles.ravel()],
+        edgecolor="face",
+        linewidth=0.3,
+        rasterized=True,
+    )
+    patches.set_clim(values.min(), values.max())
+    axes.add_collection(patches)
+    axes.autoscale_view()
+    return patches
 
 
 def painters_for(cell: xr.Dataset) -> list[Painter]:
@@ -89,5 +113,5 @@ def painters_for(cell: xr.Dataset) -> list[Painter]:
             return [Painter(_paint_sphere, _longitude_latitude, "hammer")]
         case "mesh", 3:
             sides = {"front": 1, "back": -1}
-            return [Painter(partial(_paint_mesh, s), None, "3d", view) for view, s in sides.items()]
+            return [Painter(partial(_paint_mesh, s), view=view) for view, s in sides.items()]
     return []

@@ -76,19 +76,25 @@ def _name_entries(legend: Legend, names: Sequence[str]) -> None:
         text.set_text(fit(name, 40, 1))
 
 
-def _add_legends(figure: Figure, plots: Sequence[Axes], kinds: Sequence[Style]) -> float:
-    """One for the figure, unless a colour changes its meaning. Returns its height in inches."""
-    shared = {name: line for axes in plots for name, line in _series_of(axes).items()}
-    looks = {(s.get_color(), s.get_marker(), s.get_linestyle()) for s in shared.values()}
-    if len(looks) < len(shared):
-        shared = {}
-        for axes in plots:
-            if own := _series_of(axes):
-                legend = axes.legend(own.values(), [""] * len(own), fontsize=6, loc="best")
-                legend.set_in_layout(False)
-                _name_entries(legend, list(own))
-    used = {line.get_label() for axes in plots for line in axes.get_lines()}
-    entries = list(shared.items()) + [
+def _colours_agree(series: dict[str, Line2D]) -> bool:
+    looks = {(s.get_color(), s.get_marker(), s.get_linestyle()) for s in series.values()}
+    return len(looks) == len(series)
+
+
+def _add_panel_legend(axes: Axes) -> float:
+    """Under the label of the x axis. Returns its height in inches."""
+    series = _series_of(axes)
+    if series:
+        below: Style = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5}
+        legend = axes.legend(series.values(), [""] * len(series), fontsize=7, **below)
+        _name_entries(legend, list(series))
+    return 0.75 * LEGEND_ROW_INCHES * len(series)
+
+
+def _add_figure_legend(figure: Figure, series: dict[str, Line2D], kinds: Sequence[Style]) -> float:
+    """Returns its height in inches."""
+    used = {line.get_label() for axes in figure.axes for line in axes.get_lines()}
+    entries = list(series.items()) + [
         (kind["label"], Line2D([], [], color=GREY, **kind))
         for kind in kinds
         if kind["label"] in used
@@ -123,7 +129,11 @@ def _compose(topic: Topic, panels: Sequence[Panel], notice: str) -> Figure:
         plots.append(axes)
     if notice:
         figure.suptitle(notice, color=VERMILION, fontweight="bold", fontsize=9)
-    below = _add_legends(figure, plots, topic.kinds)
+    series = {name: line for axes in plots for name, line in _series_of(axes).items()}
+    if not _colours_agree(series):  # there are more series than colours
+        height += max(map(_add_panel_legend, plots))
+        series = {}
+    below = _add_figure_legend(figure, series, topic.kinds)
     figure.set_figheight(rows * height + below)
     share = below / figure.get_figheight()
     # Laid out once, and not again for each format.

@@ -31,7 +31,8 @@ FEW_RANKS = 20
 def _plot(axes: Axes, values: NDArray[Any], style: Style, at: NDArray[Any] | None = None) -> None:
     """Against the rank; at some positions, or else along the whole length."""
     if at is None:
-        at = np.union1d(thinned(len(values)), np.argmax(values))  # a density's peak may be narrow
+        peak = np.argsort(values)[-1:]  # a density's may be narrow
+        at = np.union1d(thinned(len(values)), peak)
     axes.plot(at + 1, values[at], **style)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
 

@@ -18,9 +18,9 @@ GREY = "#555555"
 MARKERS = "osD^vPX"
 
 # Black and white show on any part of a colour map.
-_MARK: Style = {"linestyle": "", "marker": "o", "mec": BLACK, "mew": 0.4, "clip_on": False}
+_MARK: Style = {"linestyle": "", "marker": "o", "mec": BLACK, "mew": 0.25, "clip_on": False}
 BEST: Style = _MARK | {"gid": "maximiser", "color": "white", "markersize": 5}
-CHOSEN: Style = _MARK | {"gid": "choice", "color": BLACK, "markersize": 2}
+CHOSEN: Style = _MARK | {"gid": "choice", "color": BLACK, "mec": "white", "markersize": 3}
 
 SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a section's name may hold dollar signs
@@ -71,7 +71,7 @@ def finish_ticks(axes: Axes) -> None:
 def log_y(axes: Axes) -> None:
     """After drawing. An axis with nothing positive on it stays linear."""
     if axes.dataLim.y1 > 0:
-        axes.set_yscale("log", nonpositive="mask")
+        axes.set_yscale("log")
 
 
 def say_pending(axes: Axes) -> None:
@@ -81,4 +81,5 @@ def say_pending(axes: Axes) -> None:
 
 def add_colour_bar(axes: Axes, colours: ScalarMappable, label: str, **placing: Any) -> None:
     # A grid of its own would upset the layout of the figure.
-    axes.figure.colorbar(colours, ax=axes, label=label, use_gridspec=False, **placing)
+    bar = axes.figure.colorbar(colours, ax=axes, label=label, use_gridspec=False, **placing)
+    bar.locator = MaxNLocator(4)

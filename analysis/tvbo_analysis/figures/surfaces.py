@@ -68,9 +68,9 @@ def maps(results: Results) -> Iterator[Topic]:
         "The kernel and the visits",
         "The kernel about the most visited candidate, the visits of all finished replications, and "
         f"the first one's last objective. Markers show its last {RECENT_STEPS} steps, but not on a "
-        "mesh.",
+        "mesh, whose front is the side of that candidate.",
         panels,
         columns=len(QUANTITIES),
         rows=2,
-        inches=(3.6, 3.5),
+        inches=(3.6, 3.3),
     )

@@ -29,10 +29,11 @@ def _draw(results: Results, key: str, series: list[Series], axes: Axes) -> None:
         order = np.argsort(x)
         mean, error = rows[["mean_regret", "mean_regret_se"]].to_numpy()[order].T
         axes.plot(x[order], mean, **one.style, linestyle="-" if numeric else "")
-        reach = STANDARD_ERRORS * error
+        reach = STANDARD_ERRORS * np.nan_to_num(error)  # one replication gives none
         axes.vlines(x[order], mean - reach, mean + reach, one.style["color"], linewidth=1)
     if not numeric:
-        axes.set_xticks(range(len(names)), [fit(name, 14, 1) for name in names], rotation=30)
+        axes.set_xticks(range(len(names)), [fit(name, 12, 1) for name in names], size=8)
+        axes.tick_params(axis="x", labelrotation=30 if len(names) > 3 else 0)
         axes.margins(x=0.2)
     elif _spans_decades(values):
         axes.set_xscale("log")
