@@ -1,0 +1,83 @@
+"""Times tvbo-report, as a whole process, and prints the tables of docs/analysis.md."""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import heading, row
+from support.runner import ROOT, job_text, study
+
+TABLE1_SECONDS = 10
+MEMORY_GROWTH = 1.25  # allowed, while the file grows eightfold
+
+
+def result_of(folder: Path, job: str | Path, *options: object) -> Path:
+    with study(folder, job, *options) as results:
+        return Path(results.filename)
+
+
+def measure(title: str, result: Path, repeats: int = 1) -> tuple[float, float]:
+    """Prints a row, and returns the median seconds and the peak of resident megabytes."""
+    with tempfile.TemporaryDirectory() as output:
+        report = [sys.executable, "-m", "tvbo_analysis", result, "-o", output]
+        runs = [
+            subprocess.run(
+                ["time", "--format=%e %M", *report], capture_output=True, text=True, check=True
+            ).stderr.split()[-2:]
+            for _ in range(repeats)
+        ]
+        figures = len(list(Path(output).glob("figures/*.png")))
+    seconds = statistics.median(float(elapsed) for elapsed, _ in runs)
+    megabytes = max(int(kibibytes) for _, kibibytes in runs) * 1024 / 1e6
+    row(title, f"{result.stat().st_size / 1e6:.0f}", figures, f"{seconds:.1f}", f"{megabytes:.0f}")
+    return seconds, megabytes
+
+
+def sweep(count: int) -> str:
+    return ", ".join(str(value + 1) for value in range(count))
+
+
+def many_cells() -> str:
+    return job_text(
+        study={"n": 300, "delta": "0.05, 0.1", "replications": 4},
+        space={"points": 32},
+        time={"kernel": "rbf", "lengthscale": sweep(20)},
+        policy={"beta": sweep(5)},
+    )
+
+
+def large_cells(cells: int, replications: int) -> str:
+    return job_text(
+        study={"n": 20_000, "replications": replications, "trace": "yes"},
+        space={"points": 2},
+        time={"kernel": "constant"},
+        policy={"beta": sweep(cells)},
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--table1", type=Path, help="a result of jobs/table1.cfg, to save its run")
+    table1 = parser.parse_args().table1
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        heading("Result", "File, MB", "Figures", "Seconds", "Peak memory, MB")
+        seconds, _ = measure("Table 1", table1 or result_of(folder, ROOT / "jobs/table1.cfg"), 3)
+        measure("200 cells", result_of(folder, many_cells()))
+        peaks = []
+        for cells, replications in (2, 50), (16, 50), (2, 400):
+            result = result_of(folder, large_cells(cells, replications))
+            peaks.append(measure(f"{cells} cells of {replications} × 20,000 steps", result)[1])
+            result.unlink()
+    if seconds >= TABLE1_SECONDS:
+        print(f"The Table 1 report should take under {TABLE1_SECONDS} s.")
+    if peaks[1] > MEMORY_GROWTH * peaks[0]:
+        print("Memory should not grow with the number of cells.")
+    return int(seconds >= TABLE1_SECONDS or peaks[1] > MEMORY_GROWTH * peaks[0])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
