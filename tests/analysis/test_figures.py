@@ -103,6 +103,42 @@ def test_a_map_puts_the_visits_where_the_candidates_are(run, drawn, stored):
     assert visits.flat[kernel.argmax()] == visits.max()
 
 
+def test_a_sphere_is_brightest_at_its_maximiser(run, drawn, stored):
+    path = run(job_text(space={"domain": "sphere", "points": 40, "lengthscale": 1}, **TRACED))
+    with load(path) as results:
+        axes = plots(drawn(results, "maps"))[2]
+    last = stored(path, "cells/0000/objective")[0, -1]
+    x, y, z = stored(path, "cells/0000/points")[last.argmax()]
+    east, north = np.angle(x + 1j * y), np.arcsin(z)
+    assert_allclose(line(axes, "maximiser").get_xydata()[-1], [east, north], atol=1e-9)
+    image = axes.collections[0].get_array().reshape(160, 320)
+    assert image[int(159 * (north / np.pi + 0.5)), int(319 * (east / np.pi + 1) / 2)] == last.max()
+
+
+def test_a_flat_mesh_is_seen_face_on(run, drawn, stored, tmp_path):
+    (tmp_path / "wall.obj").write_text("v 0 0 0\nv 3 0 0\nv 3 0 2\nv 0 0 2\nf 1 2 3\nf 1 3 4\n")
+    path = run(job_text(space={"domain": "mesh", "file": "wall.obj", "lengthscale": 1}, **TRACED))
+    with load(path) as results:
+        front, back = plots(drawn(results, "maps"))[2::3]
+    last = stored(path, "cells/0000/objective")[0, -1]
+    for axes in front, back:
+        assert_allclose(axes.dataLim.size, [3, 2])
+        assert_array_equal(
+            np.sort(axes.collections[0].get_array()), np.sort(last[[0, 1, 2, 0, 2, 3]])
+        )
+
+
+def test_a_small_graph_shows_its_labels_as_text(run, drawn, tmp_path):
+    names = ["$a^$", "Élan & Co", "=b"]
+    (tmp_path / "g.csv").write_text("from,to\n{0},{1}\n{1},{2}\n".format(*names), encoding="utf-8")
+    path = run(job_text(space={"domain": "graph", "file": "g.csv", "lengthscale": 1}, **TRACED))
+    with load(path) as results:
+        (axes,) = plots(drawn(results, "trace"))
+        labels = list(results.cell()["label"].values)
+    assert sorted(labels) == sorted(names)
+    assert [text.get_text() for text in axes.get_yticklabels()] == labels
+
+
 def test_pairs_are_drawn_against_a_baseline_outside_the_selection(sweeps, copy_of, drawn):
     path = copy_of(sweeps)
     with h5py.File(path, "r+") as file:

@@ -49,26 +49,23 @@ def _longitude_latitude(points: Array) -> Array:
     return np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
 
 
-def _unit_vectors(east: Array, north: Array) -> Array:
-    across = np.cos(north)
-    return np.stack([across * np.cos(east), across * np.sin(east), np.sin(north)], axis=-1)
-
-
 def _paint_sphere(axes: Axes, cell: xr.Dataset, values: Array, _facing: int) -> ScalarMappable:
     edges = np.linspace(-np.pi, np.pi, 2 * PIXELS + 1), np.linspace(-np.pi, np.pi, PIXELS + 1) / 2
     east, north = np.meshgrid(*((edge[1:] + edge[:-1]) / 2 for edge in edges))
     axes.set(xlabel="longitude, −180° to 180°", ylabel="latitude", xticks=[])
     axes.set_yticks(np.radians([-60, -30, 0, 30, 60]))
-    nearest = _nearest(_unit_vectors(east, north), cell["points"].to_numpy())
+    across = np.cos(north)
+    pixels = np.stack([across * np.cos(east), across * np.sin(east), np.sin(north)], axis=-1)
+    nearest = _nearest(pixels, cell["points"].to_numpy())
     return axes.pcolormesh(*edges, values[nearest], rasterized=True)
 
 
-def _seen_from(towards: Array, points: Array) -> Array:
-    """Each point's place to the right, upwards, and towards the viewer."""
-    east, north = _longitude_latitude(towards[np.newaxis])[0]
-    right = np.array([-np.sin(east), np.cos(east), 0])
-    out = _unit_vectors(east, north)
-    return np.asarray(points @ np.array([right, np.cross(out, right), out]).T)
+def _viewed(points: Array, side: int, facing: int) -> Array:
+    """On the principal axes, so that the view is along the thinnest: right, up and near."""
+    centred = points - points.mean(axis=0)
+    near, _, right = np.linalg.eigh(centred.T @ centred)[1].T
+    near = side * np.copysign(1, near @ centred[facing]) * near
+    return np.asarray(centred @ np.array([side * right, np.cross(near, side * right), near]).T)
 
 
 def _patches(corners: Array) -> Array:
@@ -82,10 +79,8 @@ def _paint_mesh(
     side: int, axes: Axes, cell: xr.Dataset, values: Array, facing: int
 ) -> ScalarMappable:
     """From far to near, so that the near side hides the rest."""
-    points = cell["points"].to_numpy()
-    centred = points - points.mean(axis=0)
-    seen = _seen_from(side * centred[facing], centred)
-    axes.set(xlabel="across the view", ylabel="up the view", aspect="equal")
+    seen = _viewed(cell["points"].to_numpy(), side, facing)
+    axes.set(xlabel="longest axis", ylabel="second axis", aspect="equal")
     if "triangles" not in cell:
         order = np.argsort(seen[:, 2])
         return axes.scatter(seen[order, 0], seen[order, 1], c=values[order], rasterized=True)

@@ -82,4 +82,4 @@ def say_pending(axes: Axes) -> None:
 def add_colour_bar(axes: Axes, colours: ScalarMappable, label: str, **placing: Any) -> None:
     # A grid of its own would upset the layout of the figure.
     bar = axes.figure.colorbar(colours, ax=axes, label=label, use_gridspec=False, **placing)
-    bar.locator = MaxNLocator(4)
+    bar.locator = MaxNLocator(4, steps=[1, 2, 5, 10])
