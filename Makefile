@@ -59,7 +59,7 @@ C_FILES := $(SOURCES) $(wildcard tests/*/*.[ch])
 # For runs on this machine alone: shared memory, one thread a rank, and root allowed.
 LOCAL_MPI := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
 	OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OPENBLAS_NUM_THREADS=1
-DRIVE = $(LOCAL_MPI) TVBO_MC=$(abspath $(PROGRAM)) TVBO_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests
+DRIVE = $(LOCAL_MPI) TVBO_MC=$(abspath $(PROGRAM)) TVBO_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:analysis
 PARALLEL = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all run test test-programs bench accuracy kills slurm fuzz sanitize lint format clean packages
@@ -157,7 +157,7 @@ sanitize:
 
 build/lint/installed: scripts/lint-requirements.txt
 	@scripts/packages install build sparse test python lint
-	$(PYTHON) -m venv --system-site-packages $(@D)
+	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet -r $<
 	@touch $@
 
@@ -169,6 +169,7 @@ lint: build/lint/installed
 		$(LANGUAGE) -Itests -DTVBO_SOURCE_HASH='""' -fno-caret-diagnostics $$($(PKG_CONFIG) --cflags $(NUMERICS) hdf5 ompi-c | sed 's/-I/-isystem /g')
 	build/lint/bin/ruff check
 	build/lint/bin/ruff format --check
+	build/lint/bin/mypy --config-file analysis/pyproject.toml --cache-dir build/mypy analysis/tvbo_analysis
 
 format: build/lint/installed
 	@clang-format -i $(C_FILES)

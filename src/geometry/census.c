@@ -37,8 +37,8 @@ tvbo_status tvbo_census_take(tvbo_shifted *shifted, const tvbo_eigenproblem *pro
     const tvbo_tally all = {problem->bound, (double)problem->matrix.order};
     *census = (tvbo_census){.filter = filter};
     tvbo_tally last = {first, 0};
-    for (double log_seen = -INFINITY; last.eigenvalue < all.eigenvalue;
-         last.eigenvalue *= SPACING) {
+    double log_seen = -INFINITY;
+    while (last.eigenvalue < all.eigenvalue) {
         size_t below = 0;
         TVBO_TRY(tvbo_shifted_factor(shifted, last.eigenvalue, &below, err));
         last.below = fmax((double)below, (double)problem->components);
@@ -50,6 +50,7 @@ tvbo_status tvbo_census_take(tvbo_shifted *shifted, const tvbo_eigenproblem *pro
                 log_seen + log(NEGLIGIBLE * (given ? 1 : cut.tolerance)) ||
             census->count + 1 == TVBO_MOST_CENSUS)
             break;
+        last.eigenvalue *= SPACING;
     }
     census->tallies[census->count++] = all;
     return TVBO_OK;

@@ -39,17 +39,18 @@ void tvbo_frame_complete(tvbo_quotient space, const double *frame, double *whole
     for (size_t i = 0; i < n * k; i++)
         columns[i % k * n + i / k] = frame[i * parts] + (space.unitary ? frame[2 * i + 1] : 0) * I;
     orthonormalize((int)n, (int)k, columns);
-    for (size_t i = 0; i < n * n; i++) {
-        whole[i * parts] = creal(columns[i % n * n + i / n]);
-        if (space.unitary)
-            whole[2 * i + 1] = cimag(columns[i % n * n + i / n]);
-    }
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++) {
+            *whole++ = creal(columns[j * n + i]);
+            if (space.unitary)
+                *whole++ = cimag(columns[j * n + i]);
+        }
 }
 
 const char *tvbo_frame_project(tvbo_quotient space, double *frame)
 {
     const size_t k = space.columns, parts = parts_of(space);
-    double whole[2 * MOST * MOST], gram[2 * MOST * MOST];
+    double whole[2 * MOST * MOST] = {0}, gram[2 * MOST * MOST] = {0};
     const char *fault = NULL;
     tvbo_frame_relate(space, frame, frame, gram);
     tvbo_frame_complete(space, frame, whole);

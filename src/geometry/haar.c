@@ -21,7 +21,7 @@ static size_t planes_end(tvbo_haar_block over, size_t s)
 
 static size_t angles_for(size_t ambient, size_t degree)
 {
-    return ambient == 2 ? degree + 1 : degree / 2 + 1;
+    return tvbo_max(1, ambient == 2 ? degree + 1 : degree / 2 + 1);
 }
 
 double tvbo_haar_nodes(tvbo_haar_block over, size_t degree)

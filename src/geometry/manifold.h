@@ -64,7 +64,7 @@ typedef struct tvbo_manifold_summary {
 /* A tolerance is met as far as `most_work` allows. Borrows the points. */
 tvbo_status tvbo_manifold_kernel_create(tvbo_arena *arena, const tvbo_manifold *manifold,
                                         tvbo_filter filter, tvbo_cut cut, size_t count,
-                                        const double *points, tvbo_manifold_kernel **kernel,
+                                        const double *points, tvbo_manifold_kernel **result,
                                         tvbo_manifold_summary *summary, tvbo_error *err);
 
 /* row[i] = k(origin, others[i]) for i < count. NULL `others` stands for 0, 1, 2 ... */

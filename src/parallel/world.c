@@ -73,15 +73,14 @@ double tvbo_world_least(double value)
 
 /* MPI_Wait alone would use a whole core. But a long message moves in fragments, and only while both
  * ends are inside MPI. */
-static void wait_for(MPI_Request *request, size_t bytes)
+static void sleep_until_done(MPI_Request request, size_t bytes)
 {
     int done = bytes > LONG_MESSAGE;
     for (double pause = 0; !done;) {
-        MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE);
+        MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
         if (!done)
             tvbo_idle(&pause);
     }
-    MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
 void tvbo_world_send(int rank, const void *data, size_t bytes)
@@ -90,7 +89,8 @@ void tvbo_world_send(int rank, const void *data, size_t bytes)
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Isend((const char *)data + done, (int)tvbo_min(MOST_AT_ONCE, bytes - done), MPI_BYTE,
                   rank, TAG, MPI_COMM_WORLD, &request);
-        wait_for(&request, bytes);
+        sleep_until_done(request, bytes);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }
 
@@ -100,7 +100,8 @@ void tvbo_world_receive(int rank, void *data, size_t bytes)
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Irecv((char *)data + done, (int)tvbo_min(MOST_AT_ONCE, bytes - done), MPI_BYTE, rank,
                   TAG, MPI_COMM_WORLD, &request);
-        wait_for(&request, bytes);
+        sleep_until_done(request, bytes);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }
 
