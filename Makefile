@@ -5,7 +5,7 @@
 # make accuracy   compare the engines with the textbook on many random models
 # make kills      kill 200 live runs, and compare the finished studies
 # make slurm      run the Slurm scripts on a private one-node Slurm; needs root
-# make fuzz       fuzz the job parser and the readers and the readers, for ten minutes in all
+# make fuzz       fuzz the job parser and the readers, for ten minutes in all
 # make sanitize   the tests under AddressSanitizer and UBSan
 # make lint       clang-format, clang-tidy and ruff; `make format` rewrites
 #
@@ -23,7 +23,7 @@ export CC CPPFLAGS PKG_CONFIG PKG_CONFIG_PATH PYTHON
 
 # Hot loops choose their instructions at run time, so there is no -march here. Without contraction
 # they round alike on every processor.
-LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Isrc -fopenmp-simd -ffp-contract=off -fno-math-errno \
+LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude -fPIC -fvisibility=hidden -fopenmp-simd -ffp-contract=off -fno-math-errno \
 	-fno-trapping-math
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla $(if $(WERROR),-Werror)
@@ -41,20 +41,22 @@ endif
 UNUSED_SOURCES := src/numerics/$(if $(filter yes,$(SPARSE)),sparse_absent,sparse).c
 
 headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(1))))
-libraries = $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) -lm
+libraries = $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) -ldl -lm
 PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c) $(SCALAPACK_LIBS) -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CPPFLAGS) $(CFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNUSED_SOURCES),$(sort $(wildcard $(1:%=src/%/*.c)))))
-LIBRARY_OBJECTS := $(call objects,base numerics geometry space time engine objective spectra policy replication)
-PROGRAM_OBJECTS := $(call objects,readers job store parallel study)
+LIBRARY_OBJECTS := $(call objects,base numerics geometry space time engine objective spectra policy \
+	replication readers job api)
+PROGRAM_OBJECTS := $(call objects,store parallel study)
 MAIN_OBJECTS := $(call objects,cli)
 LIBRARY := $(BUILD)/libtvbo.a
+SHARED_LIBRARY := $(BUILD)/libtvbo.so.0
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 FAULTS := $(BUILD)/tests/faults.so
-SOURCES := $(sort $(wildcard src/*/*.[ch]))
-C_FILES := $(SOURCES) $(wildcard tests/*/*.[ch])
+SOURCES := $(sort $(wildcard include/*.h src/*/*.[ch]))
+C_FILES := $(SOURCES) $(wildcard tests/*/*.[ch] examples/*.c)
 
 # For runs on this machine alone: shared memory, one thread a rank, and root allowed.
 LOCAL_MPI := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
@@ -66,7 +68,7 @@ PARALLEL = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(she
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(PROGRAM)
+all: $(PROGRAM) $(SHARED_LIBRARY)
 
 $(PROGRAM): $(MAIN_OBJECTS) $(PROGRAM_OBJECTS) $(LIBRARY)
 	@echo "link $@"
@@ -75,6 +77,11 @@ $(PROGRAM): $(MAIN_OBJECTS) $(PROGRAM_OBJECTS) $(LIBRARY)
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@$(RM) $@
 	@$(AR) rcs $@ $^
+
+$(SHARED_LIBRARY): $(LIBRARY_OBJECTS)
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) $^ $(call libraries,$(NUMERICS)) -o $@
+	@ln -sf $(@F) $(basename $@)
 
 $(BUILD)/src/base/version.o: $(SOURCES)
 $(BUILD)/src/base/version.o: LANGUAGE += -DTVBO_SOURCE_HASH='"$(firstword $(shell cat $(SOURCES) | cksum))"'
@@ -95,7 +102,7 @@ $(UNIT_TESTS): %: %.o $(TEST_OBJECTS) $(PROGRAM_OBJECTS) $(LIBRARY)
 
 $(FAULTS): tests/e2e/faults.c Makefile | packages
 	@mkdir -p $(@D)
-	@$(COMPILE) -fno-sanitize=all -shared -fPIC $< -ldl -o $@
+	@$(COMPILE) -fno-sanitize=all -fvisibility=default -shared $< -ldl -o $@
 
 packages:
 	@scripts/packages check build
@@ -106,7 +113,7 @@ run:
 	@echo mpirun $(PROGRAM) $(ARGS) jobs/table1.cfg
 	@$(LOCAL_MPI) mpirun $(abspath $(PROGRAM)) $(ARGS) jobs/table1.cfg
 
-test-programs: $(PROGRAM) $(UNIT_TESTS) $(FAULTS)
+test-programs: all $(UNIT_TESTS) $(FAULTS)
 
 test:
 	@scripts/packages install build sparse test python
@@ -136,7 +143,7 @@ slurm:
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS = $(shell expr 600 / $(words $(FUZZ_TARGETS)))
 
-$(BUILD)/fuzz_%: tests/fuzz/%.c $(wildcard tests/fuzz/*.h) $(call objects,readers job) $(LIBRARY)
+$(BUILD)/fuzz_%: tests/fuzz/%.c $(wildcard tests/fuzz/*.h) $(LIBRARY)
 	@$(COMPILE) -fsanitize=fuzzer $(filter-out %.h,$^) $(call libraries,$(NUMERICS)) -o $@
 
 fuzz:

@@ -16,7 +16,7 @@ LAYERS = [
     ["replication"],
     ["readers"],
     ["job"],
-    ["store", "parallel"],
+    ["api", "store", "parallel"],
     ["study"],
     ["cli"],
 ]

@@ -3,13 +3,14 @@
 
 #include <stdbool.h>
 
-/* Result files store 0 to 4 as `failure`, so those values are fixed. */
+/* Result files store 0 to 5 as `failure`, so those values are fixed. */
 typedef enum tvbo_status {
     TVBO_OK = 0,
     TVBO_OUT_OF_MEMORY = 1,
     TVBO_LOST_PRECISION = 2,
     TVBO_NOT_FINITE = 3,
     TVBO_SAMPLER_FAILED = 4,
+    TVBO_PLUGIN_FAILED = 5,
     TVBO_REFUSED, /* the request is malformed, or past a limit */
     TVBO_IO_FAILED,
     TVBO_STOPPED /* a poll asked for it */

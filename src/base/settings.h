@@ -25,8 +25,9 @@ typedef enum tvbo_key_type {
     TVBO_KEY_INTEGER,
     TVBO_KEY_SEED, /* any 64-bit unsigned integer */
     TVBO_KEY_TEXT,
-    TVBO_KEY_INPUT, /* the path of a file whose contents are the value */
-    TVBO_KEY_PATH   /* one that the job reader itself deals with */
+    TVBO_KEY_SECTION, /* the name of another section, whose settings are the value */
+    TVBO_KEY_INPUT,   /* the path of a file whose contents are the value */
+    TVBO_KEY_PATH     /* one that the job reader itself deals with */
 } tvbo_key_type;
 
 struct tvbo_key {
@@ -40,6 +41,7 @@ struct tvbo_key {
     bool single;           /* takes no sweep */
     const char *fallback;  /* the default, as a user would write it */
     bool optional;         /* may be absent although it has no fallback */
+    const char *refers;    /* the kind of section that it names */
     const tvbo_key *rival; /* another way to say the same thing; at most one is given */
 };
 
@@ -58,7 +60,8 @@ typedef struct tvbo_value {
     const char *text;
     const void *data; /* of an input, once it has been read */
     const double *list;
-    size_t count;   /* of the list */
+    const tvbo_settings *const *sections;
+    size_t count;   /* of the list, or of the sections */
     unsigned words; /* for a list of words: bit i is set if option i is in it */
     bool swept;     /* one of several values that the job gives this key */
 } tvbo_value;

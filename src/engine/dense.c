@@ -1,54 +1,54 @@
-/* The dense engine grows the Cholesky factor L of K + σ₀²I by a row a step. With k the covariance
- * of the past observations with f(x) now, and v = L⁻¹k: mean = vᵀL⁻¹y, variance = k_S(x, x) − vᵀv.
- *
- * Where k_T vanishes after w steps, k is 0 but for its last w entries, so the trailing w × w block
- * of L is all that counts. The solve is done for the m features or for the candidates themselves,
- * whichever is cheaper. */
+#include "engine/dense.h"
+
 #include "base/common.h"
 #include "engine/accuracy.h"
-#include "engine/features.h"
-#include "numerics/linalg.h"
 
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
 #include <string.h>
 
 enum { MOST_WINDOW = 16384, MOST_ROW_VALUES = 1 << 27 };
 
-typedef struct tables {
-    const tvbo_space *space;
-    size_t m, window, capacity;
-    size_t width; /* of a row: m, or M */
-    bool blind;
-    const double *lags;
-} tables;
+/* The means over a run of the number of observations kept, and of its square. */
+typedef struct load {
+    double rows, squares;
+} load;
 
-typedef struct dense {
-    const tables *shared;
-    size_t oldest, end;  /* the observations in the window, as rows of the next three arrays */
-    double *factor;      /* capacity × capacity */
-    double *rows;        /* capacity × width: φ(x_i), or k_S(x_i, ·) */
-    double *innovations; /* L⁻¹y */
-    double *solved;      /* window × columns: L⁻¹k for some columns of `rows` */
-    size_t columns;
-    size_t chosen_column; /* that of the candidate about to be observed */
-    tvbo_weights weights;
-} dense;
+static double seconds_on_candidates(const tvbo_model *model, load kept, double window)
+{
+    const tvbo_space *space = model->space;
+    const double count = (double)space->count, pass = tvbo_stream_seconds(kept.squares / 2);
+    const double solve = (kept.squares + 40 * kept.rows) / 35e9;
+    double seconds = 1e-6 + count * (space->matrix ? 5e-10 : 1e-8) + 2 * pass;
+    if (model->demand != TVBO_NEEDS_NOTHING)
+        seconds += pass + tvbo_stream_seconds(kept.rows * count);
+    if (model->demand == TVBO_NEEDS_BEST)
+        seconds += fmin(count * solve, 2 * pass + count * 2e-8 + (8 + count / 40) * solve);
+    if (model->demand == TVBO_NEEDS_ALL)
+        seconds += count * solve;
+    if (model->demand == TVBO_NEEDS_DRAW)
+        seconds += tvbo_stream_seconds(count * (double)space->rank) + (double)space->rank * 1e-8 +
+                   kept.squares * (1e-9 + window / 8e10);
+    return seconds;
+}
 
 static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_temporal *temporal,
                         tvbo_engine_plan *plan, tvbo_error *err)
 {
     (void)arena;
-    const size_t window = tvbo_min(temporal->band, model->n - 1);
+    const size_t window =
+        model->window > 0 ? model->window : tvbo_min(temporal->band, model->n - 1);
     if (window > MOST_WINDOW)
         return tvbo_refuse(err, "", "would have to keep %zu observations, past its limit of %d",
                            window, MOST_WINDOW);
     const size_t m = tvbo_features_wanted(model, temporal), count = model->space->count;
-    const double w = (double)window, filling = w / (double)model->n;
-    const double rows = w * (1 - filling / 2), squares = w * w * (1 - 2 * filling / 3);
-    /* A solve reads all of L however few its columns, which costs about as much as 8 more. */
-    const double on_features = (double)(m + 8) * (squares + 16 * rows) +
-                               2 * (double)(m * m) * rows + tvbo_weights_flops(model, m);
-    const double on_candidates =
-        (double)(8 + (model->blind ? 2 : count)) * (squares + 32 * rows) + 300 * (double)count;
+    const double w = (double)window, filling = model->window > 0 ? 0 : w / (double)model->n;
+    const load kept = {w * (1 - filling / 2), w * w * (1 - 2 * filling / 3)};
+    /* A solve reads all of U however few its columns, which costs about as much as 8 more. */
+    const double flops =
+        (double)(m + 8) * (kept.squares + 40 * kept.rows) + 2 * (double)(m * m) * kept.rows;
+    const double on_features = 1e-6 + flops / 35e9 + tvbo_weights_seconds(model, m),
+                 on_candidates = seconds_on_candidates(model, kept, w);
 
     const bool accurate = tvbo_feature_error(model, temporal, m) <= tvbo_error_allowed(model);
     const bool rows_fit = window * count <= MOST_ROW_VALUES;
@@ -57,159 +57,149 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_t
     if (values > MOST_ROW_VALUES)
         return tvbo_refuse(err, "", "would have to keep %zu covariances, past its limit of %d",
                            values, MOST_ROW_VALUES);
-    plan->bytes = 8 * (1.3 * w * w + 2.2 * (double)values + (use_features ? (double)(m * m) : 0));
+    plan->bytes =
+        8 * ((model->demand == TVBO_NEEDS_DRAW ? 2.3 : 1.3) * w * w +
+             (use_features ? 2.2 * (double)values + 2 * (double)(m * m) : 1.2 * (double)values));
     plan->window = window;
     plan->features = use_features ? m : 0;
     plan->kernel_error = use_features ? model->space->residuals[m] : 0;
-    plan->step_seconds = 1e-6 + (use_features ? on_features : on_candidates) / 35e9;
+    plan->step_seconds = (use_features ? on_features : on_candidates) +
+                         (model->window > 0 ? w * 3e-8 + tvbo_stream_seconds(w * w) : 0);
     return TVBO_OK;
+}
+
+static size_t *rank_lags(tvbo_arena *arena, size_t window, const double *lags)
+{
+    size_t *order = TVBO_NEW(arena, size_t, window);
+    double *weakness = tvbo_doubles(arena, window);
+    if (!weakness || !lags)
+        return NULL;
+    for (size_t j = 0; j < window; j++) /* of equals, the latest first */
+        weakness[j] = 1e-12 * (double)j - fabs(lags[j + 1]);
+    gsl_sort_index(order, weakness, 1, window);
+    for (size_t j = 0; j < window; j++)
+        order[j]++;
+    return order;
 }
 
 static tvbo_status prepare(tvbo_arena *arena, const tvbo_model *model, const tvbo_engine_plan *plan,
                            const void **result, tvbo_error *err)
 {
     const size_t window = plan->window;
-    const tables shared = {.space = model->space,
-                           .m = plan->features,
-                           .window = window,
-                           .blind = model->blind,
-                           .capacity = tvbo_min(model->n, window + window / 8 + 16),
-                           .width = plan->features > 0 ? plan->features : model->space->count,
-                           .lags = tvbo_time_lags(arena, model->time, model->delta, window + 1)};
+    tvbo_dense_tables shared = {.model = *model,
+                                .window = window,
+                                .capacity = window + window / 8 + 16,
+                                .width = plan->features > 0 ? plan->features : model->space->count,
+                                .lags =
+                                    tvbo_time_lags(arena, model->time, model->delta, window + 1)};
+    shared.strongest = rank_lags(arena, window, shared.lags);
+    TVBO_TRY(tvbo_basis_create(arena, model, plan->features, &shared.basis, err));
     *result = tvbo_arena_copy(arena, &shared, sizeof shared);
     return tvbo_arena_check(arena, err);
 }
 
 static void *start(tvbo_arena *arena, const void *prepared)
 {
-    const tables *shared = prepared;
-    const dense e = {.shared = shared,
-                     .factor = tvbo_doubles(arena, shared->capacity * shared->capacity),
-                     .rows = tvbo_doubles(arena, shared->capacity * shared->width),
-                     .innovations = tvbo_doubles(arena, shared->capacity),
-                     .solved = tvbo_doubles(arena, shared->window * tvbo_max(2, shared->width)),
-                     .weights = tvbo_weights_create(arena, shared->space, shared->m)};
+    const tvbo_dense_tables *shared = prepared;
+    const size_t m = shared->basis.m, window = shared->window;
+    const size_t side = m > 0 ? 0
+                        : shared->model.demand == TVBO_NEEDS_DRAW
+                            ? window
+                            : tvbo_dense_largest_screen(window);
+    const tvbo_dense e = {.shared = shared,
+                          .factor = tvbo_doubles(arena, shared->capacity * shared->capacity),
+                          .rows = tvbo_doubles(arena, shared->capacity * shared->width),
+                          .innovations = tvbo_doubles(arena, shared->capacity),
+                          .choices = TVBO_NEW(arena, int32_t, shared->capacity),
+                          .solved = tvbo_doubles(arena, window * (m > 0 ? m : TVBO_DENSE_TILE) +
+                                                            shared->model.space->rank),
+                          .gain = tvbo_doubles(arena, window),
+                          .vector = tvbo_doubles(arena, window),
+                          .square = tvbo_doubles(arena, side * side),
+                          .weights = tvbo_weights_create(arena, &shared->basis)};
     return tvbo_arena_copy(arena, &e, sizeof e);
 }
 
-/* Solves for every column of `rows`, or only for those of a pair. */
-TVBO_VECTORIZED static void solve(dense *e, const tvbo_pair *pair)
+static void reset(void *state)
 {
-    const tables *shared = e->shared;
-    const size_t columns = e->columns = pair ? 2 : shared->width;
-    for (size_t i = e->oldest; i < e->end; i++) {
-        const double lag = shared->lags[e->end - i];
-        const double *restrict row = e->rows + i * shared->width;
-        double *restrict cross = e->solved + (i - e->oldest) * columns;
-        for (size_t x = 0; x < columns; x++)
-            cross[x] = lag * row[pair ? pair->candidate[x] : x];
-    }
-    tvbo_solve_lower(e->end - e->oldest, columns, e->factor + e->oldest * (shared->capacity + 1),
-                     shared->capacity, e->solved);
+    tvbo_dense *e = state;
+    e->oldest = e->end = 0;
 }
 
-TVBO_VECTORIZED static void condition_candidates(const dense *e, double *restrict mean,
-                                                 double *restrict variance)
+static tvbo_posterior begin(void *state)
 {
-    for (size_t i = e->oldest; i < e->end; i++) {
-        const double *restrict v = e->solved + (i - e->oldest) * e->columns;
-        const double innovation = e->innovations[i];
-        for (size_t x = 0; x < e->columns; x++) {
-            mean[x] += innovation * v[x];
-            variance[x] -= v[x] * v[x];
-        }
-    }
-}
-
-static void begin(void *state)
-{
-    dense *e = state;
-    const size_t m = e->shared->m;
-    if (m > 0 || !e->shared->blind)
-        solve(e, NULL);
-    if (m > 0) {
-        memset(e->weights.mean, 0, m * sizeof(double));
-        memset(e->weights.explained, 0, m * m * sizeof(double));
-        tvbo_weights_condition(&e->weights, e->end - e->oldest, e->solved, m,
-                               e->innovations + e->oldest);
-    }
-}
-
-static void predict(void *state, double *mean, double *variance)
-{
-    const dense *e = state;
-    if (e->shared->m > 0) {
-        tvbo_weights_predict(&e->weights, mean, variance);
-        return;
-    }
-    memset(mean, 0, e->columns * sizeof *mean);
-    memcpy(variance, e->shared->space->variances, e->columns * sizeof *variance);
-    condition_candidates(e, mean, variance);
-}
-
-static void compare(void *state, tvbo_pair *pair)
-{
-    dense *e = state;
-    if (e->shared->m > 0) {
-        tvbo_weights_compare(&e->weights, pair);
-        return;
-    }
-    if (e->shared->blind)
-        solve(e, pair);
-    const size_t *column = e->shared->blind ? (const size_t[]){0, 1} : pair->candidate;
-    e->chosen_column = column[0];
-    tvbo_pair_start(e->shared->space, pair);
-    for (size_t i = e->oldest; i < e->end; i++) {
-        const double *v = e->solved + (i - e->oldest) * e->columns;
-        for (size_t k = 0; k < 2; k++) {
-            pair->mean[k] += e->innovations[i] * v[column[k]];
-            pair->variance[k] -= v[column[k]] * v[column[k]];
-        }
-        pair->covariance -= v[column[0]] * v[column[1]];
-    }
+    tvbo_dense *e = state;
+    const size_t m = e->shared->basis.m, kept = tvbo_dense_kept(e);
+    if (m == 0)
+        return (tvbo_posterior){&tvbo_dense_queries, e};
+    for (size_t i = 0; i < kept; i++)
+        for (size_t a = 0; a < m; a++)
+            e->solved[i * m + a] = e->shared->lags[kept - i] * e->rows[(e->oldest + i) * m + a];
+    tvbo_solve_upper(CblasTrans, kept, m, tvbo_dense_corner(e), e->shared->capacity, e->solved);
+    memset(e->weights.mean, 0, m * sizeof(double));
+    memset(e->weights.explained, 0, m * m * sizeof(double));
+    tvbo_weights_condition(&e->weights, kept, e->solved, m, e->innovations + e->oldest);
+    return tvbo_weights_posterior(&e->weights);
 }
 
 /* Moves the window back to the start of its arrays. */
-static void rewind_window(dense *e)
+static void rewind_window(tvbo_dense *e)
 {
-    const size_t kept = e->end - e->oldest, stride = e->shared->capacity, width = e->shared->width;
+    const size_t kept = tvbo_dense_kept(e), stride = e->shared->capacity, width = e->shared->width;
     for (size_t i = 0; i < kept; i++)
-        memmove(e->factor + i * stride, e->factor + (e->oldest + i) * stride + e->oldest,
-                (i + 1) * sizeof(double));
+        memmove(e->factor + i * (stride + 1), tvbo_dense_corner(e) + i * (stride + 1),
+                (kept - i) * sizeof(double));
     memmove(e->rows, e->rows + e->oldest * width, kept * width * sizeof(double));
     memmove(e->innovations, e->innovations + e->oldest, kept * sizeof(double));
+    memmove(e->choices, e->choices + e->oldest, kept * sizeof *e->choices);
     e->oldest = 0;
     e->end = kept;
 }
 
+/* Rotates the oldest row of U into the others, which leaves the factor of the rest alone. */
+static void unlearn_oldest(tvbo_dense *e)
+{
+    double *first = tvbo_dense_corner(e), *innovations = e->innovations + e->oldest;
+    const size_t kept = tvbo_dense_kept(e);
+    for (size_t i = 1; i < kept; i++) {
+        double *diagonal = first + i * (e->shared->capacity + 1);
+        const double length = sqrt(*diagonal * *diagonal + first[i] * first[i]);
+        const double cosine = *diagonal / length, sine = first[i] / length;
+        cblas_drot((int)(kept - i), diagonal, 1, first + i, 1, cosine, sine);
+        cblas_drot(1, innovations + i, 1, innovations, 1, cosine, sine);
+    }
+}
+
 static void observe(void *state, size_t candidate, double innovation, double deviation)
 {
-    dense *e = state;
-    const tables *shared = e->shared;
+    tvbo_dense *e = state;
+    const tvbo_dense_tables *shared = e->shared;
+    const tvbo_space *space = shared->model.space;
     if (e->end == shared->capacity)
         rewind_window(e);
-    const size_t kept = e->end - e->oldest;
+    const size_t kept = tvbo_dense_kept(e), m = shared->basis.m;
     double *row = e->rows + e->end * shared->width;
-    double *factor_row = e->factor + e->end * shared->capacity + e->oldest;
-    if (shared->m > 0) {
-        tvbo_features_of(shared->space, shared->m, candidate, row);
-        tvbo_gemv(CblasNoTrans, kept, shared->m, 1, e->solved, shared->m, row, 0, factor_row);
+    if (m > 0) {
+        tvbo_features_of(space, m, candidate, row);
+        tvbo_gemv(CblasNoTrans, kept, m, 1, e->solved, m, row, 0, e->gain);
     } else {
-        shared->space->covariances(shared->space, candidate, shared->width, NULL, row);
-        for (size_t i = 0; i < kept; i++)
-            factor_row[i] = e->solved[i * e->columns + e->chosen_column];
+        space->covariances(space, candidate, shared->width, NULL, row);
     }
-    factor_row[kept] = deviation;
+    cblas_dcopy((int)kept, e->gain, 1, tvbo_dense_corner(e) + kept, (int)shared->capacity);
+    e->factor[e->end * (shared->capacity + 1)] = deviation;
+    e->choices[e->end] = (int32_t)candidate;
     e->innovations[e->end++] = innovation;
-    if (kept == shared->window)
-        e->oldest++;
+    if (kept < shared->window)
+        return;
+    if (shared->model.window > 0)
+        unlearn_oldest(e);
+    e->oldest++;
 }
 
 const tvbo_engine tvbo_engine_dense = {.option = {.name = "dense"},
                                        .plan = plan,
                                        .prepare = prepare,
                                        .start = start,
+                                       .reset = reset,
                                        .begin = begin,
-                                       .predict = predict,
-                                       .compare = compare,
                                        .observe = observe};

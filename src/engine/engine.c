@@ -55,6 +55,8 @@ void tvbo_pair_start(const tvbo_space *space, tvbo_pair *pair)
         pair->mean[k] = 0;
         pair->variance[k] = space->variances[pair->candidate[k]];
     }
-    space->covariances(space, pair->candidate[0], 1, &(int32_t){(int32_t)pair->candidate[1]},
-                       &pair->covariance);
+    pair->covariance = pair->variance[0];
+    if (pair->candidate[0] != pair->candidate[1])
+        space->covariances(space, pair->candidate[0], 1, &(int32_t){(int32_t)pair->candidate[1]},
+                           &pair->covariance);
 }

@@ -1,7 +1,7 @@
 /* The posterior of f(·, t) at the current step, given every earlier observation. */
 #pragma once
 
-#include "space/space.h"
+#include "engine/posterior.h"
 #include "time/temporal.h"
 
 /* What the policy believes. Everything is borrowed. */
@@ -9,9 +9,10 @@ typedef struct tvbo_model {
     const tvbo_space *space;
     const tvbo_settings *time;
     double delta;
-    size_t n;
-    double noise; /* σ₀² > 0 */
-    bool blind;   /* no step asks for the posterior at every candidate */
+    size_t n;      /* the most steps that it ever spans */
+    double noise;  /* σ₀² > 0 */
+    size_t window; /* how many observations it keeps; 0 for all */
+    tvbo_demand demand;
 } tvbo_model;
 
 /* How an engine will treat a model. It follows from the model alone, so that results repeat. */
@@ -25,12 +26,6 @@ typedef struct tvbo_engine_plan {
     double step_seconds; /* from a cost formula */
 } tvbo_engine_plan;
 
-/* The joint posterior at two candidates, which may be the same one. */
-typedef struct tvbo_pair {
-    size_t candidate[2];
-    double mean[2], variance[2], covariance;
-} tvbo_pair;
-
 typedef struct tvbo_engine {
     tvbo_option option;
     /* Refuses a model for which it cannot hold the accuracy, or that is past its limits. */
@@ -42,13 +37,11 @@ typedef struct tvbo_engine {
     /* The state before step 1; NULL without memory. */
     void *(*start)(tvbo_arena *arena, const void *tables);
 
-    /* A step calls these in order. A variance may be below 0 by rounding. */
-    void (*begin)(void *state);
-    /* At every candidate; left out under a blind model. */
-    void (*predict)(void *state, double *mean, double *variance);
-    /* At the two candidates that the pair names. */
-    void (*compare)(void *state, tvbo_pair *pair);
-    /* Ends the step with an observation at the first of them.
+    void (*reset)(void *state); /* back to that */
+
+    /* A step calls these in order, and between them `compare`. */
+    tvbo_posterior (*begin)(void *state);
+    /* Ends the step with an observation at the first candidate of that pair.
      * `deviation` is √(variance + σ₀²) and `innovation` is (y − mean) / deviation. */
     void (*observe)(void *state, size_t candidate, double innovation, double deviation);
 } tvbo_engine;
@@ -63,6 +56,3 @@ tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
                                tvbo_engine_plan *plan, tvbo_error *err);
 
 const tvbo_engine *tvbo_engine_of(const tvbo_engine_plan *plan);
-
-/* For engines: fills in the prior. */
-void tvbo_pair_start(const tvbo_space *space, tvbo_pair *pair);

@@ -3,70 +3,146 @@
 #include "base/common.h"
 #include "numerics/linalg.h"
 
+#include <lapacke.h>
+#include <math.h>
 #include <string.h>
 
 enum { TILE = 256 }; /* candidates at a time, so that the product stays in cache */
 
-tvbo_weights tvbo_weights_create(tvbo_arena *arena, const tvbo_space *space, size_t m)
+tvbo_weights tvbo_weights_create(tvbo_arena *arena, const tvbo_basis *basis)
 {
-    return (tvbo_weights){.space = space,
-                          .m = m,
+    const size_t m = basis->m;
+    return (tvbo_weights){.basis = basis,
                           .mean = tvbo_doubles(arena, m),
                           .explained = tvbo_doubles(arena, m * m),
-                          .work = tvbo_doubles(arena, m * TILE)};
+                          .work = tvbo_doubles(arena, m * (m + (size_t)2 * TILE)),
+                          .pivots = TVBO_NEW(arena, int, m)};
 }
 
 void tvbo_weights_condition(tvbo_weights *weights, size_t count, const double *cross, size_t stride,
                             const double *innovations)
 {
-    tvbo_gemv(CblasTrans, count, weights->m, 1, cross, stride, innovations, 1, weights->mean);
-    tvbo_add_gram(weights->m, count, cross, stride, weights->explained);
+    const size_t m = weights->basis->m;
+    tvbo_gemv(CblasTrans, count, m, 1, cross, stride, innovations, 1, weights->mean);
+    tvbo_add_gram(m, count, cross, stride, weights->explained);
 }
 
-TVBO_VECTORIZED static void add_feature(size_t count, double weight, const double *restrict feature,
-                                        const double *restrict explained, double *restrict mean,
-                                        double *restrict variance)
+static void evaluate(const tvbo_basis *basis, const double *g, double *values)
 {
-    for (size_t x = 0; x < count; x++) {
-        mean[x] += weight * feature[x];
-        variance[x] -= explained[x] * feature[x];
+    const tvbo_space *space = basis->space;
+    tvbo_gemv(CblasTrans, basis->m, space->count, 1, space->features, space->count, g, 0, values);
+}
+
+static void means(void *state, double *mean)
+{
+    const tvbo_weights *weights = state;
+    evaluate(weights->basis, weights->mean, mean);
+}
+
+static void subtract_by_products(const tvbo_weights *weights, double *variance)
+{
+    const tvbo_basis *basis = weights->basis;
+    const size_t m = basis->m, count = basis->space->count, pairs = m * (m + 1) / 2;
+    double *lower = weights->work, *coefficients = lower + pairs;
+    for (size_t a = 0, pair = 0; a < m; pair += ++a)
+        memcpy(lower + pair, weights->explained + a * m, (a + 1) * sizeof *lower);
+    tvbo_gemv(CblasNoTrans, basis->product_count, pairs, 1, basis->loadings, pairs, lower, 0,
+              coefficients);
+    tvbo_gemv(CblasTrans, basis->product_count, count, -1, basis->products, count, coefficients, 1,
+              variance);
+}
+
+/* variance −= φᵀ explained φ, on the leading features. */
+static void subtract_directly(const tvbo_weights *weights, size_t leading, tvbo_subset subset,
+                              double *variance)
+{
+    const tvbo_space *space = weights->basis->space;
+    const size_t m = weights->basis->m;
+    double *product = weights->work, *gathered = product + m * TILE;
+    for (size_t start = 0; start < subset.count; start += TILE) {
+        const size_t width = tvbo_min(TILE, subset.count - start);
+        const size_t stride = subset.members ? width : space->count;
+        const double *features = subset.members ? gathered : space->features + start;
+        for (size_t a = 0; subset.members && a < leading; a++)
+            for (size_t x = 0; x < width; x++)
+                gathered[a * width + x] =
+                    space->features[a * space->count + (size_t)subset.members[start + x]];
+        if (width == 1 && subset.members)
+            tvbo_gemv(CblasNoTrans, leading, leading, 1, weights->explained, m, features, 0,
+                      product);
+        else
+            tvbo_gemm(CblasNoTrans, CblasNoTrans, leading, width, leading, 1, weights->explained, m,
+                      features, stride, 0, product, width);
+        tvbo_subtract_products(leading, width, features, stride, product, variance + start);
     }
 }
 
-void tvbo_weights_predict(const tvbo_weights *weights, double *mean, double *variance)
+/* A screen's bound: deviations add at worst, and the later features keep at most their prior's. */
+static bool variances(void *state, size_t effort, tvbo_subset subset, double *variance)
 {
-    const tvbo_space *space = weights->space;
-    const size_t m = weights->m, count = space->count;
-    memset(mean, 0, count * sizeof *mean);
-    memcpy(variance, space->variances, count * sizeof *variance);
-    for (size_t start = 0; start < count; start += TILE) {
-        const size_t width = tvbo_min(TILE, count - start);
-        const double *features = space->features + start;
-        tvbo_gemm(CblasNoTrans, CblasNoTrans, m, width, m, 1, weights->explained, m, features,
-                  space->count, 0, weights->work, width);
-        for (size_t a = 0; a < m; a++)
-            add_feature(width, weights->mean[a], features + a * space->count,
-                        weights->work + a * width, mean + start, variance + start);
+    const tvbo_weights *weights = state;
+    const tvbo_basis *basis = weights->basis;
+    const tvbo_space *space = basis->space;
+    const bool exact = effort >= basis->screen_count || subset.count < 16;
+    if (subset.members)
+        for (size_t x = 0; x < subset.count; x++)
+            variance[x] = space->variances[subset.members[x]];
+    else
+        memcpy(variance, space->variances, subset.count * sizeof *variance);
+    if (basis->product_count > 0 && !subset.members)
+        subtract_by_products(weights, variance);
+    else
+        subtract_directly(weights, exact ? basis->m : basis->screen_features[effort], subset,
+                          variance);
+    for (size_t x = 0; !exact && x < subset.count; x++) {
+        const double later = fabs(basis->unexplained[effort][tvbo_member(subset, x)]);
+        variance[x] += 2 * sqrt(fabs(variance[x] - later) * later) +
+                       TVBO_BOUND_MARGIN * space->largest_variance;
     }
+    return exact;
 }
 
-void tvbo_weights_compare(const tvbo_weights *weights, tvbo_pair *pair)
+/* Cov g is singular where g is known, so its factor is pivoted. */
+static void draw(void *state, tvbo_stream *stream, double *values)
 {
-    const size_t m = weights->m;
+    const tvbo_weights *weights = state;
+    const size_t m = weights->basis->m;
+    double *factor = weights->work, *normals = factor + m * m, *g = normals + m;
+    for (size_t i = 0; i < m * m; i++)
+        factor[i] = -weights->explained[i];
+    for (size_t a = 0; a < m; a++)
+        factor[a * m + a] += 1;
+    int rank = 0;
+    LAPACKE_dpstrf_work(LAPACK_COL_MAJOR, 'L', (int)m, factor, (int)m, weights->pivots, &rank,
+                        1e-12, g);
+    tvbo_stream_normals(stream, m, normals);
+    memset(normals + rank, 0, (m - (size_t)rank) * sizeof *normals);
+    cblas_dtrmv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, (int)m, factor, (int)m,
+                normals, 1);
+    for (size_t a = 0; a < m; a++)
+        g[weights->pivots[a] - 1] = weights->mean[weights->pivots[a] - 1] + normals[a];
+    evaluate(weights->basis, g, values);
+}
+
+static void compare(void *state, tvbo_pair *pair)
+{
+    const tvbo_weights *weights = state;
+    const size_t m = weights->basis->m;
     double *features = weights->work, *explained = features + m;
-    tvbo_pair_start(weights->space, pair);
+    tvbo_pair_start(weights->basis->space, pair);
     for (size_t k = 0; k < 2; k++) {
-        tvbo_features_of(weights->space, m, pair->candidate[k], features);
+        tvbo_features_of(weights->basis->space, m, pair->candidate[k], features);
         if (k == 1)
             pair->covariance -= cblas_ddot((int)m, features, 1, explained, 1);
-        tvbo_gemv(CblasNoTrans, m, m, 1, weights->explained, m, features, 0, explained);
+        if (k == 0 || pair->candidate[1] != pair->candidate[0])
+            tvbo_gemv(CblasNoTrans, m, m, 1, weights->explained, m, features, 0, explained);
         pair->mean[k] = cblas_ddot((int)m, features, 1, weights->mean, 1);
         pair->variance[k] -= cblas_ddot((int)m, features, 1, explained, 1);
     }
 }
 
-double tvbo_weights_flops(const tvbo_model *model, size_t m)
+tvbo_posterior tvbo_weights_posterior(tvbo_weights *weights)
 {
-    const size_t candidates = 8 + (model->blind ? 0 : model->space->count);
-    return 2 * (double)candidates * (double)m * (double)(m + 8);
+    static const tvbo_queries queries = {means, variances, draw, compare};
+    return (tvbo_posterior){&queries, weights};
 }

@@ -3,26 +3,40 @@
 
 #include "engine/engine.h"
 
-typedef struct tvbo_weights {
+enum { TVBO_SCREENS = 2 };
+
+/* What all replications share. */
+typedef struct tvbo_basis {
     const tvbo_space *space;
     size_t m;
+    /* The products φ_a φ_b for b ≤ a are `loadings` times `products`, where that saves work. */
+    size_t product_count;
+    double *loadings; /* product_count × m(m + 1)/2 */
+    double *products; /* product_count × M */
+    /* Otherwise a few leading features bound the variance. */
+    size_t screen_count, screen_features[TVBO_SCREENS];
+    double *unexplained[TVBO_SCREENS]; /* the variance that they leave, at each candidate */
+} tvbo_basis;
+
+tvbo_status tvbo_basis_create(tvbo_arena *arena, const tvbo_model *model, size_t m,
+                              tvbo_basis *basis, tvbo_error *err);
+
+/* From a cost formula: what the policy's questions take at each step. */
+double tvbo_weights_seconds(const tvbo_model *model, size_t m);
+
+typedef struct tvbo_weights {
+    const tvbo_basis *basis;
     double *mean;      /* E g */
     double *explained; /* m × m: I − Cov g */
     double *work;
+    int *pivots;
 } tvbo_weights;
 
 /* Check the arena afterwards. */
-tvbo_weights tvbo_weights_create(tvbo_arena *arena, const tvbo_space *space, size_t m);
+tvbo_weights tvbo_weights_create(tvbo_arena *arena, const tvbo_basis *basis);
 
 /* Conditions on `count` innovations. Row l of `cross` is the covariance of g with innovation l. */
 void tvbo_weights_condition(tvbo_weights *weights, size_t count, const double *cross, size_t stride,
                             const double *innovations);
 
-/* mean(x) = φᵀ E g and variance(x) = k_S(x, x) − φᵀ explained φ, as tvbo_engine.predict. */
-void tvbo_weights_predict(const tvbo_weights *weights, double *mean, double *variance);
-
-/* As tvbo_engine.compare. */
-void tvbo_weights_compare(const tvbo_weights *weights, tvbo_pair *pair);
-
-/* Operations in tvbo_weights_predict at each step. */
-double tvbo_weights_flops(const tvbo_model *model, size_t m);
+tvbo_posterior tvbo_weights_posterior(tvbo_weights *weights);

@@ -22,8 +22,7 @@
 enum { MOST_STATE_VALUES = 1 << 28 };
 
 typedef struct tables {
-    const tvbo_space *space;
-    size_t m;
+    tvbo_basis basis;
     tvbo_propagator propagator;
 } tables;
 
@@ -31,6 +30,7 @@ typedef struct tables {
 typedef struct recursive {
     const tables *shared;
     size_t step;
+    bool has_past;     /* before this block; if not, S is 0 whatever its arrays hold */
     double *state;     /* z at the block's start: p × m */
     double *explained; /* S at the block's start */
     double *read;      /* B × m × pm: U_jᵀS */
@@ -67,7 +67,7 @@ static double step_seconds(const tvbo_model *model, size_t m, const tvbo_realiza
     const double p = (double)realization->order, pairs = (double)(m * m);
     const double jump = (double)tvbo_realization_entries(realization) * p / B;
     const double flops = pairs * (4.5 * p * p + 8 * jump + 30 * p + 2 * B);
-    return 1.5e-6 + (flops + tvbo_weights_flops(model, m)) / 45e9;
+    return 1e-6 + flops / 45e9 + tvbo_weights_seconds(model, m);
 }
 
 /* Tries the fast form first, and tightens the fit if rounding or the test case undoes it. */
@@ -81,6 +81,8 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_t
                     {TVBO_FORM_BALANCED, 0.4},
                     {TVBO_FORM_MODAL, 0.01},
                     {TVBO_FORM_BALANCED, 0.01}};
+    if (model->window > 0)
+        return tvbo_refuse(err, "", "cannot drop one observation, as forget = window needs");
     const tvbo_space *space = model->space;
     const size_t m = tvbo_features_wanted(model, temporal);
     const double allowed = tvbo_error_allowed(model) - tvbo_feature_error(model, temporal, m);
@@ -121,7 +123,8 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_model *model, const tvbo_t
 static tvbo_status prepare(tvbo_arena *arena, const tvbo_model *model, const tvbo_engine_plan *plan,
                            const void **result, tvbo_error *err)
 {
-    tables shared = {.space = model->space, .m = plan->features};
+    tables shared;
+    TVBO_TRY(tvbo_basis_create(arena, model, plan->features, &shared.basis, err));
     TVBO_TRY(tvbo_propagator_create(arena, &plan->realization, &shared.propagator, err));
     *result = tvbo_arena_copy(arena, &shared, sizeof shared);
     return tvbo_arena_check(arena, err);
@@ -130,7 +133,7 @@ static tvbo_status prepare(tvbo_arena *arena, const tvbo_model *model, const tvb
 static void *start(tvbo_arena *arena, const void *prepared)
 {
     const tables *shared = prepared;
-    const size_t m = shared->m, p = shared->propagator.order, order = p * m;
+    const size_t m = shared->basis.m, p = shared->propagator.order, order = p * m;
     const recursive e = {.shared = shared,
                          .state = tvbo_doubles(arena, order),
                          .explained = tvbo_doubles(arena, order * order),
@@ -140,7 +143,7 @@ static void *start(tvbo_arena *arena, const void *prepared)
                          .gains = tvbo_doubles(arena, B * order),
                          .cross = tvbo_doubles(arena, B * B * m),
                          .factor = tvbo_doubles(arena, B * B),
-                         .weights = tvbo_weights_create(arena, shared->space, m),
+                         .weights = tvbo_weights_create(arena, &shared->basis),
                          .work = tvbo_doubles(arena, p * TVBO_JUMP_PANEL)};
     return tvbo_arena_copy(arena, &e, sizeof e);
 }
@@ -156,36 +159,41 @@ TVBO_VECTORIZED static void contract(size_t m, size_t p, const double *restrict 
                 explained[a * m + b] += readout[k] * read[(a * p + k) * m + b];
 }
 
-static void begin(void *state)
+static tvbo_posterior begin(void *state)
 {
     recursive *e = state;
-    const size_t m = e->shared->m, p = e->shared->propagator.order, j = e->step;
+    const size_t m = e->shared->basis.m, p = e->shared->propagator.order, j = e->step;
     memcpy(e->weights.mean, e->prior + j * m, m * sizeof(double));
-    contract(m, p, e->shared->propagator.readout + j * p, e->read + j * m * p * m,
+    contract(m, e->has_past ? p : 0, e->shared->propagator.readout + j * p, e->read + j * m * p * m,
              e->weights.explained);
     tvbo_weights_condition(&e->weights, j, e->cross + j * m, B * m, e->innovations);
+    return tvbo_weights_posterior(&e->weights);
 }
 
-static void predict(void *state, double *mean, double *variance)
+static void reset(void *state)
 {
-    tvbo_weights_predict(&((recursive *)state)->weights, mean, variance);
-}
-
-static void compare(void *state, tvbo_pair *pair)
-{
-    tvbo_weights_compare(&((recursive *)state)->weights, pair);
+    recursive *e = state;
+    const size_t m = e->shared->basis.m, order = e->shared->propagator.order * m;
+    e->step = 0;
+    e->has_past = false;
+    memset(e->state, 0, order * sizeof(double));
+    memset(e->prior, 0, B * m * sizeof(double));
 }
 
 /* Moves z and S to the start of the next block, and reads them for its steps. */
 static void end_block(recursive *e)
 {
     const tvbo_propagator *propagator = &e->shared->propagator;
-    const size_t m = e->shared->m, p = propagator->order, order = p * m;
+    const size_t m = e->shared->basis.m, p = propagator->order, order = p * m;
     tvbo_propagator_gains(propagator, m, e->features, e->factor, e->gains, e->work);
 
     tvbo_propagator_jump(propagator, 1, m, e->state, e->work);
     tvbo_gemv(CblasTrans, B, order, 1, e->gains, order, e->innovations, 1, e->state);
-    tvbo_propagator_jump_covariance(propagator, m, e->explained, e->work);
+    if (e->has_past)
+        tvbo_propagator_jump_covariance(propagator, m, e->explained, e->work);
+    else
+        memset(e->explained, 0, order * order * sizeof(double));
+    e->has_past = true;
     tvbo_add_gram(order, B, e->gains, order, e->explained);
 
     tvbo_multiply(B, m, p, 1, propagator->readout, e->state, 0, e->prior);
@@ -197,13 +205,16 @@ static void observe(void *state, size_t candidate, double innovation, double dev
 {
     recursive *e = state;
     const tvbo_propagator *propagator = &e->shared->propagator;
-    const size_t m = e->shared->m, p = propagator->order, order = p * m;
+    const size_t m = e->shared->basis.m, p = propagator->order, order = p * m;
     const size_t l = e->step++, later = B - e->step;
     double *features = e->features + l * m, *gain = e->gains + l * order;
     double *factor_row = e->factor + l * B;
 
-    tvbo_features_of(e->shared->space, m, candidate, features);
-    tvbo_gemv(CblasTrans, m, order, 1, e->read + l * m * order, order, features, 0, gain);
+    tvbo_features_of(e->shared->basis.space, m, candidate, features);
+    if (e->has_past)
+        tvbo_gemv(CblasTrans, m, order, 1, e->read + l * m * order, order, features, 0, gain);
+    else
+        memset(gain, 0, order * sizeof *gain);
     tvbo_gemv(CblasNoTrans, l, m, 1, e->cross + l * m, B * m, features, 0, factor_row);
     factor_row[l] = deviation;
     e->innovations[l] = innovation;
@@ -227,6 +238,5 @@ const tvbo_engine tvbo_engine_recursive = {.option = {.name = "recursive"},
                                            .prepare = prepare,
                                            .start = start,
                                            .begin = begin,
-                                           .predict = predict,
-                                           .compare = compare,
+                                           .reset = reset,
                                            .observe = observe};

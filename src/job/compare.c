@@ -10,50 +10,53 @@
 
 static bool defines_cell(const tvbo_key *key)
 {
-    return key != &tvbo_key_replications && key != &tvbo_key_run;
+    return key != &tvbo_key_replications && key != &tvbo_key_run && key != &tvbo_key_baseline;
 }
 
 static bool same_value(const tvbo_value *a, const tvbo_value *b)
 {
-    if (!a || !b || a->option != b->option || a->number != b->number || a->seed != b->seed ||
-        a->words != b->words)
-        return false;
-    if (a->key->type == TVBO_KEY_TEXT)
-        return strcasecmp(a->text, b->text) == 0;
-    return a->words ||
-           (a->count == b->count &&
-            (a->count == 0 || memcmp(a->list, b->list, a->count * sizeof *a->list) == 0));
+    return tvbo_same_numbers(a, b) &&
+           (a->key->type != TVBO_KEY_TEXT || strcasecmp(a->text, b->text) == 0);
 }
 
 /* The first of them, if there are any. A NULL key stands for the section's name. */
 typedef struct differences {
     size_t count;
-    tvbo_kind kind;
+    const tvbo_variant *sides[2];
     const tvbo_key *key;
 } differences;
 
-static void note(differences *found, size_t weight, tvbo_kind kind, const tvbo_key *key)
+static void note(differences *found, size_t weight, const tvbo_settings *const sides[2],
+                 const tvbo_key *key)
 {
     if (found->count == 0)
-        *found = (differences){.kind = kind, .key = key};
+        *found = (differences){0, {tvbo_variant_of(sides[0]), tvbo_variant_of(sides[1])}, key};
     found->count += weight;
 }
 
 /* Another name weighs most, so that the nearest cell is one of the same sections. */
+static void compare_settings(const tvbo_settings *old, const tvbo_settings *now, differences *found)
+{
+    const tvbo_settings *const sides[] = {old, now};
+    if (strcasecmp(tvbo_variant_of(old)->section->name, tvbo_variant_of(now)->section->name) != 0)
+        note(found, 100, sides, NULL);
+    for (size_t side = 0; side < 2; side++)
+        for (const tvbo_value *value = sides[side]->values;
+             value < sides[side]->values + sides[side]->count; value++) {
+            const tvbo_value *other = tvbo_settings_find(sides[1 - side], value->key);
+            if (defines_cell(value->key) && !same_value(value, other))
+                note(found, 1, sides, value->key);
+            else
+                for (size_t i = 0; side == 0 && value->sections && i < value->count; i++)
+                    compare_settings(value->sections[i], other->sections[i], found);
+        }
+}
+
 static differences compare(const tvbo_job_cell *old, const tvbo_job_cell *cell)
 {
     differences found = {0};
-    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
-        if (strcasecmp(old->parts[kind]->section->name, cell->parts[kind]->section->name) != 0)
-            note(&found, 100, kind, NULL);
-        const tvbo_settings *sides[] = {&old->parts[kind]->settings, &cell->parts[kind]->settings};
-        for (size_t side = 0; side < 2; side++)
-            for (const tvbo_value *value = sides[side]->values;
-                 value < sides[side]->values + sides[side]->count; value++)
-                if (defines_cell(value->key) &&
-                    !same_value(value, tvbo_settings_find(sides[1 - side], value->key)))
-                    note(&found, 1, kind, value->key);
-    }
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++)
+        compare_settings(&old->parts[kind]->settings, &cell->parts[kind]->settings, &found);
     return found;
 }
 
@@ -66,11 +69,13 @@ typedef struct indexed {
 static uint64_t hash_cell(const tvbo_job_cell *cell)
 {
     uint64_t sum = 0;
-    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
-        uint64_t name = kind + 1;
-        for (const char *letter = cell->parts[kind]->section->name; *letter; letter++)
+    tvbo_reach reach;
+    tvbo_reach_of(cell, &reach);
+    for (size_t i = 0; i < reach.count; i++) {
+        const tvbo_settings *settings = reach.settings[i];
+        uint64_t name = i + 1;
+        for (const char *letter = tvbo_variant_of(settings)->section->name; *letter; letter++)
             name = tvbo_hash(name, &(int){tolower((unsigned char)*letter)}, sizeof(int));
-        const tvbo_settings *settings = &cell->parts[kind]->settings;
         for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
              value++)
             if (defines_cell(value->key)) {
@@ -102,12 +107,11 @@ static size_t nearest_cell(const tvbo_job_cell *old, const tvbo_job *job)
     return nearest;
 }
 
-static tvbo_status refuse_change(const tvbo_job_cell *old, const char *holder,
-                                 const tvbo_job_cell *cell, const char *subject, differences found,
+static tvbo_status refuse_change(const char *holder, const char *subject, differences found,
                                  tvbo_error *err)
 {
-    const tvbo_variant *sides[] = {old->parts[found.kind], cell->parts[found.kind]};
-    const char *kind = tvbo_sections[found.kind].name;
+    const tvbo_variant *const *sides = found.sides;
+    const char *kind = tvbo_sections[sides[0]->section->kind].name;
     if (!found.key)
         return tvbo_refuse(err, "", "%s has [%s %s], where %s has [%s %s]", holder, kind,
                            sides[0]->section->name, subject, kind, sides[1]->section->name);
@@ -132,8 +136,12 @@ tvbo_status tvbo_job_match(tvbo_arena *arena, const tvbo_job *old, const char *h
                            tvbo_error *err)
 {
     if (job->replications < old->replications)
-        return refuse_change(old->cells, holder, job->cells, subject,
-                             (differences){1, TVBO_STUDY, &tvbo_key_replications}, err);
+        return refuse_change(
+            holder, subject,
+            (differences){1,
+                          {old->cells->parts[TVBO_STUDY], job->cells->parts[TVBO_STUDY]},
+                          &tvbo_key_replications},
+            err);
     *places = TVBO_NEW(arena, size_t, old->cell_count);
     indexed *index = TVBO_NEW(arena, indexed, job->cell_count);
     TVBO_TRY(tvbo_arena_check(arena, err));
@@ -149,7 +157,7 @@ tvbo_status tvbo_job_match(tvbo_arena *arena, const tvbo_job *old, const char *h
         const size_t cell = (*places)[i] = right ? guess->cell : nearest_cell(wanted, job);
         const differences found = compare(wanted, &job->cells[cell]);
         if (found.count > 0)
-            return refuse_change(wanted, holder, &job->cells[cell], subject, found, err);
+            return refuse_change(holder, subject, found, err);
     }
     return TVBO_OK;
 }

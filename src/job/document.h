@@ -21,13 +21,18 @@ typedef struct tvbo_section {
     tvbo_place place;
     tvbo_entry *entries;
     struct tvbo_section *next;
+
+    /* Set by tvbo_expand_section. */
+    bool expanding;
+    size_t variant_count;
+    struct tvbo_variant **variants;
 } tvbo_section;
 
 #define TVBO_UNNAMED "default"
 
 typedef struct tvbo_document {
     tvbo_section *sections; /* in order of first mention */
-    size_t count;
+    size_t count, variant_counts[TVBO_KINDS];
 } tvbo_document;
 
 /* Both ignore letter case, and give NULL if there is none. */

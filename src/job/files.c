@@ -67,7 +67,7 @@ static tvbo_status merge(reader *r, const tvbo_document *own, tvbo_error *err)
 static tvbo_status add_text(reader *r, const char *path, char *text, tvbo_error *err)
 {
     tvbo_document own = {0};
-    TVBO_TRY(tvbo_parse_text(r->arena, text, path, &own, err));
+    TVBO_TRY(tvbo_parse_text(r->arena, text, path, NULL, &own, err));
     const tvbo_section *study = tvbo_document_find(&own, TVBO_STUDY, TVBO_UNNAMED);
     const tvbo_entry *include = study ? tvbo_section_find(study, tvbo_key_include.name) : NULL;
     if (!include)

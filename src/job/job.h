@@ -1,13 +1,17 @@
 /* A job file, checked and expanded into cells. */
 #pragma once
 
-#include "job/variants.h"
+#include "job/references.h"
 #include "readers/readers.h"
 
 typedef struct tvbo_job_cell {
     const tvbo_variant *parts[TVBO_KINDS];
     tvbo_cell cell;
+    int64_t baseline; /* the cell that differs only by having the baseline policy; else −1 */
 } tvbo_job_cell;
+
+/* Every section that a cell uses. False for parts that cannot be one cell. */
+bool tvbo_reach_of(const tvbo_job_cell *cell, tvbo_reach *reach);
 
 typedef struct tvbo_job_input {
     tvbo_file file;
@@ -41,3 +45,8 @@ tvbo_status tvbo_job_parse(tvbo_arena *arena, const char *text, tvbo_job *job, t
 
 /* Puts the place in the job, and which cell it is, before an error about that cell. */
 tvbo_status tvbo_job_blame(const tvbo_job *job, size_t cell, tvbo_error *err);
+
+/* From the keys of each kind's unnamed section, which may be NULL or go on to other sections. Paths
+ * are relative to the working directory. */
+tvbo_status tvbo_job_from_sections(tvbo_arena *arena, const char *const keys[TVBO_KINDS],
+                                   tvbo_job *job, tvbo_error *err);

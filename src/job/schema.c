@@ -2,6 +2,8 @@
 
 #include "base/common.h"
 #include "engine/engine.h"
+#include "job/references.h"
+#include "policy/forgetting.h"
 #include "policy/policy.h"
 
 #include <ctype.h>
@@ -66,11 +68,23 @@ static const tvbo_key eigensolver_key = {
     .name = "eigensolver",
     .options = TVBO_OPTIONS(&eigensolvers[0], &eigensolvers[1], &eigensolvers[2]),
     .fallback = "auto"};
+const tvbo_key tvbo_key_baseline = {
+    .name = "baseline", .type = TVBO_KEY_TEXT, .single = true, .optional = true};
 const tvbo_key tvbo_key_include = {
     .name = "include", .type = TVBO_KEY_PATH, .list = true, .optional = true};
 const tvbo_key tvbo_key_output = {.name = "output", .type = TVBO_KEY_PATH, .optional = true};
 const tvbo_key tvbo_key_run = {
     .name = "run", .options = TVBO_OPTIONS(&yes, &no), .single = true, .fallback = "yes"};
+
+static const tvbo_key model_time_key = {
+    .name = "model_time", .type = TVBO_KEY_SECTION, .refers = "time", .optional = true};
+static const tvbo_key model_space_key = {
+    .name = "model_space", .type = TVBO_KEY_SECTION, .refers = "space", .optional = true};
+static const tvbo_key model_noise_key = {.name = "model_noise_variance",
+                                         .type = TVBO_KEY_NUMBER,
+                                         .least = 0,
+                                         .most = 1e6,
+                                         .optional = true};
 
 static tvbo_status complete_study(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err)
 {
@@ -93,20 +107,29 @@ static tvbo_status complete_study(tvbo_arena *arena, tvbo_settings *settings, tv
 
 const tvbo_option tvbo_sections[TVBO_KINDS] = {
     [TVBO_STUDY] = {.name = "study",
-                    .keys = TVBO_KEYS(&tvbo_key_n, &horizon_key, &tvbo_key_delta, &noise_key,
-                                      &tvbo_key_replications, &seed_key, &record_key, &trace_key,
-                                      &measure_key, &interval_key, &tvbo_key_engine,
-                                      &eigensolver_key, &tvbo_key_include, &tvbo_key_output),
+                    .keys =
+                        TVBO_KEYS(&tvbo_key_n, &horizon_key, &tvbo_key_delta, &noise_key,
+                                  &tvbo_key_replications, &seed_key, &record_key, &trace_key,
+                                  &measure_key, &interval_key, &tvbo_key_engine, &eigensolver_key,
+                                  &tvbo_key_baseline, &tvbo_key_include, &tvbo_key_output),
                     .complete = complete_study},
     [TVBO_SPACE] = {.name = "space", .keys = TVBO_KEYS(&tvbo_key_domain, &tvbo_key_run)},
     [TVBO_TIME] = {.name = "time", .keys = TVBO_KEYS(&tvbo_key_time_kernel, &tvbo_key_run)},
-    [TVBO_POLICY] = {.name = "policy", .keys = TVBO_KEYS(&tvbo_key_acquisition, &tvbo_key_run)},
+    [TVBO_POLICY] = {.name = "policy",
+                     .keys = TVBO_KEYS(&tvbo_key_acquisition, &model_time_key, &model_space_key,
+                                       &model_noise_key, &tvbo_key_forget, &tvbo_key_run)},
 };
 
 bool tvbo_section_runs(const tvbo_settings *settings)
 {
     const tvbo_value *run = tvbo_settings_find(settings, &tvbo_key_run);
     return !run || run->option == &yes;
+}
+
+/* A model that says what the truth does is the truth. */
+static const tvbo_settings *believed(const tvbo_value *model, const tvbo_settings *truth)
+{
+    return model && !tvbo_settings_agree(model->sections[0], truth) ? model->sections[0] : truth;
 }
 
 tvbo_cell tvbo_cell_of(const tvbo_settings *const settings[TVBO_KINDS])
@@ -116,7 +139,15 @@ tvbo_cell tvbo_cell_of(const tvbo_settings *const settings[TVBO_KINDS])
     const bool record_all = tvbo_settings_option(study, &record_key) == &all;
     const double *interval = tvbo_settings_find(study, &interval_key)->list;
     const unsigned asked = tvbo_settings_find(study, &measure_key)->words;
+    const tvbo_value *model_time = tvbo_settings_find(settings[TVBO_POLICY], &model_time_key),
+                     *model_space = tvbo_settings_find(settings[TVBO_POLICY], &model_space_key),
+                     *model_noise = tvbo_settings_find(settings[TVBO_POLICY], &model_noise_key);
     return (tvbo_cell){
+        .model_space = believed(model_space, settings[TVBO_SPACE]),
+        .model_time = believed(model_time, settings[TVBO_TIME]),
+        .model_noise_variance =
+            model_noise ? model_noise->number : tvbo_settings_number(study, &noise_key),
+        .names_model = model_time || model_space,
         .space = settings[TVBO_SPACE],
         .time = settings[TVBO_TIME],
         .policy = settings[TVBO_POLICY],

@@ -7,7 +7,7 @@ typedef enum tvbo_kind { TVBO_STUDY, TVBO_SPACE, TVBO_TIME, TVBO_POLICY, TVBO_KI
 
 extern const tvbo_option tvbo_sections[TVBO_KINDS];
 extern const tvbo_key tvbo_key_n, tvbo_key_delta, tvbo_key_replications, tvbo_key_include,
-    tvbo_key_output, tvbo_key_run;
+    tvbo_key_output, tvbo_key_run, tvbo_key_baseline;
 
 /* False for a section that says run = no. */
 bool tvbo_section_runs(const tvbo_settings *settings);

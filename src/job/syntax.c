@@ -144,13 +144,12 @@ static tvbo_status parse_line(tvbo_arena *arena, char *line, tvbo_place place,
 }
 
 tvbo_status tvbo_parse_text(tvbo_arena *arena, char *text, const char *source,
-                            tvbo_document *document, tvbo_error *err)
+                            tvbo_section *section, tvbo_document *document, tvbo_error *err)
 {
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
     for (char *pasted = text; (pasted = strstr(pasted, NO_BREAK_SPACE));)
         memset(pasted, ' ', strlen(NO_BREAK_SPACE));
-    tvbo_section *section = NULL;
     for (tvbo_place place = {source, 1}; *text; place.line++) {
         char *line = text, *end = text + strcspn(text, "\r\n");
         text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');

@@ -4,9 +4,10 @@
 
 #include "job/document.h"
 
-/* Reads one file's text into an empty document. Includes stay entries. */
+/* Reads one file's text. Keys before any title go in `section`, unless that is NULL. Includes stay
+ * entries. */
 tvbo_status tvbo_parse_text(tvbo_arena *arena, char *text, const char *source,
-                            tvbo_document *document, tvbo_error *err);
+                            tvbo_section *section, tvbo_document *document, tvbo_error *err);
 
 /* Applies SECTION[.NAME].KEY=VALUE. */
 tvbo_status tvbo_parse_override(tvbo_arena *arena, char *text, tvbo_document *document,

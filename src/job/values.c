@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "job/syntax.h"
+#include "job/variants.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -37,7 +38,7 @@ static bool is_text(const tvbo_key *key)
 
 void tvbo_describe_key(const tvbo_key *key, char *buffer, size_t size)
 {
-    if (is_text(key))
+    if (is_text(key) || key->type == TVBO_KEY_SECTION)
         tvbo_append(buffer, size, key->type == TVBO_KEY_INPUT ? "a path" : "a name");
     else if (key->type == TVBO_KEY_SEED)
         tvbo_append(buffer, size, "a whole number from 0 to 2^64 - 1");
@@ -64,6 +65,11 @@ static void append_number(double number, char *buffer, size_t size)
 
 void tvbo_describe_value(const tvbo_value *value, char *buffer, size_t size)
 {
+    for (size_t i = 0; value->sections && i < value->count; i++)
+        tvbo_append(buffer, size, "%s%s", i > 0 ? ", " : "",
+                    tvbo_variant_of(value->sections[i])->section->name);
+    if (value->sections)
+        return;
     const char *separator = "";
     for (unsigned k = 0; value->words >> k; k++)
         if (value->words >> k & 1) {

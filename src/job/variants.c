@@ -1,16 +1,17 @@
 #include "job/variants.h"
 
 #include "base/text.h"
-#include "job/values.h"
+#include "job/references.h"
 
 #include <string.h>
 
-enum { MOST_KEYS_MET = 64 };
+enum { MOST_KEYS_MET = 64, MOST_DEPTH = 64 };
 
 typedef struct expansion {
     tvbo_arena *arena;
-    const tvbo_section *section;
-    tvbo_variants *variants;
+    tvbo_document *document;
+    tvbo_section *section;
+    tvbo_variant *first, *last;
     size_t met_count;
     struct {
         const tvbo_key *key;
@@ -42,8 +43,13 @@ static tvbo_status values_of(expansion *e, const tvbo_key *key, tvbo_sweep *swee
         tvbo_describe_key(key, expected, sizeof expected);
         return tvbo_refuse(err, "", "`%s` is missing; expected %s", key->name, expected);
     }
-    if (text && key->type != TVBO_KEY_PATH)
+    if (entry && key->type == TVBO_KEY_SECTION) {
+        tvbo_named named;
+        TVBO_TRY(tvbo_find_named(e->arena, e->document, entry, &named, err));
+        TVBO_TRY(tvbo_sweep_named(e->arena, key, named, sweep, err));
+    } else if (text && key->type != TVBO_KEY_PATH) {
         TVBO_TRY(tvbo_parse_values(e->arena, key, text, sweep, err));
+    }
     e->met[e->met_count].key = key;
     e->met[e->met_count++].sweep = *sweep;
     return TVBO_OK;
@@ -51,14 +57,14 @@ static tvbo_status values_of(expansion *e, const tvbo_key *key, tvbo_sweep *swee
 
 static tvbo_status add_variant(expansion *e, const tvbo_settings *settings, tvbo_error *err)
 {
-    tvbo_variants *variants = e->variants;
-    if (variants->count++ == TVBO_MOST_CELLS)
+    if (e->document->variant_counts[e->section->kind]++ == TVBO_MOST_CELLS)
         return tvbo_refuse(err, "", "the sweeps pass the limit of %d cells", TVBO_MOST_CELLS);
     tvbo_variant *variant = TVBO_NEW(e->arena, tvbo_variant, 1);
     TVBO_TRY(tvbo_arena_check(e->arena, err));
     *variant = (tvbo_variant){.section = e->section, .settings = *settings};
-    *(variants->last ? &variants->last->next : &variants->first) = variant;
-    variants->last = variant;
+    *(e->last ? &e->last->next : &e->first) = variant;
+    e->last = variant;
+    e->section->variant_count++;
 
     for (size_t i = 0; i < settings->count; i++) {
         const tvbo_option *option = settings->values[i].option;
@@ -79,7 +85,7 @@ static tvbo_status expand(expansion *e, const pending *todo, tvbo_settings *sett
     const pending rest = {todo->keys + 1, todo->outer};
     tvbo_sweep sweep = {0};
     TVBO_TRY(values_of(e, *todo->keys, &sweep, err));
-    if (sweep.count == 0)
+    if (sweep.count == 0 || tvbo_settings_find(settings, *todo->keys))
         return expand(e, &rest, settings, err);
     for (size_t i = 0; i < sweep.count; i++) {
         const tvbo_option *option = sweep.values[i].option;
@@ -111,7 +117,7 @@ static bool is_superseded(const tvbo_entry *entry)
 static tvbo_status refuse_unused(const expansion *e, const tvbo_key *key, tvbo_error *err)
 {
     char chosen[512] = "";
-    const tvbo_settings *settings = &e->variants->last->settings;
+    const tvbo_settings *settings = &e->last->settings;
     for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
          value++)
         if (value->key->options && value->key != &tvbo_key_run) {
@@ -121,10 +127,41 @@ static tvbo_status refuse_unused(const expansion *e, const tvbo_key *key, tvbo_e
     return tvbo_refuse(err, key->name, "not used with %s; remove it", chosen);
 }
 
-tvbo_status tvbo_expand_section(tvbo_arena *arena, tvbo_section *section, tvbo_variants *variants,
-                                tvbo_error *err)
+static tvbo_status expand_within(tvbo_arena *arena, tvbo_document *document, tvbo_section *section,
+                                 size_t depth, tvbo_error *err);
+
+static tvbo_status expand_named(tvbo_arena *arena, tvbo_document *document,
+                                const tvbo_section *section, size_t depth, tvbo_error *err)
 {
-    expansion e = {.arena = arena, .section = section, .variants = variants};
+    TVBO_SCOPED_ARENA(scratch);
+    for (const tvbo_entry *entry = section->entries; entry; entry = entry->next) {
+        tvbo_named named = {0};
+        if (entry->key->type == TVBO_KEY_SECTION &&
+            tvbo_find_named(&scratch, document, entry, &named, err) != TVBO_OK)
+            return tvbo_at_section(err, section);
+        for (size_t i = 0; i < named.count; i++) {
+            if (named.sections[i]->expanding || depth == MOST_DEPTH) {
+                tvbo_error_set(err, TVBO_REFUSED, entry->key->name,
+                               depth == MOST_DEPTH ? "`%.80s` is nested too deeply"
+                                                   : "`%.80s` would be a part of itself",
+                               named.sections[i]->name);
+                return tvbo_at_section(err, section);
+            }
+            TVBO_TRY(expand_within(arena, document, named.sections[i], depth + 1, err));
+        }
+    }
+    return TVBO_OK;
+}
+
+static tvbo_status expand_within(tvbo_arena *arena, tvbo_document *document, tvbo_section *section,
+                                 size_t depth, tvbo_error *err)
+{
+    if (section->variants)
+        return TVBO_OK;
+    section->expanding = true;
+    TVBO_TRY(expand_named(arena, document, section, depth, err));
+    section->expanding = false;
+    expansion e = {.arena = arena, .document = document, .section = section};
     tvbo_settings settings = {0};
     tvbo_status status =
         expand(&e, &(pending){.keys = tvbo_sections[section->kind].keys}, &settings, err);
@@ -136,5 +173,17 @@ tvbo_status tvbo_expand_section(tvbo_arena *arena, tvbo_section *section, tvbo_v
         else
             status = refuse_unused(&e, (*link)->key, err);
     }
-    return status == TVBO_OK ? TVBO_OK : tvbo_at_section(err, section);
+    if (status != TVBO_OK)
+        return tvbo_at_section(err, section);
+    section->variants = TVBO_NEW(arena, tvbo_variant *, section->variant_count);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t v = 0; e.first; e.first = e.first->next)
+        section->variants[v++] = e.first;
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_expand_section(tvbo_arena *arena, tvbo_document *document, tvbo_section *section,
+                                tvbo_error *err)
+{
+    return expand_within(arena, document, section, 0, err);
 }

@@ -13,12 +13,14 @@ typedef struct tvbo_variant {
     struct tvbo_variant *next;
 } tvbo_variant;
 
-typedef struct tvbo_variants {
-    tvbo_variant *first, *last;
-    size_t count;
-} tvbo_variants;
+/* The variant that these settings are part of. */
+static inline const tvbo_variant *tvbo_variant_of(const tvbo_settings *settings)
+{
+    return (const tvbo_variant *)((const char *)settings - offsetof(tvbo_variant, settings));
+}
 
-/* Checks the section and appends its variants. A sweep multiplies only the variants that use its
- * key, and a key that none uses is refused, or dropped if an override has made it needless. */
-tvbo_status tvbo_expand_section(tvbo_arena *arena, tvbo_section *section, tvbo_variants *variants,
+/* Checks the section, after those that it names, and sets its variants. A sweep multiplies only the
+ * variants that use its key, and a key that none uses is refused, or dropped if an override has
+ * made it needless. */
+tvbo_status tvbo_expand_section(tvbo_arena *arena, tvbo_document *document, tvbo_section *section,
                                 tvbo_error *err);

@@ -41,6 +41,17 @@ static inline void tvbo_solve_lower(size_t order, size_t columns, const double *
                 (int)columns, 1, lower, (int)stride, b, (int)columns);
 }
 
+/* B (order × columns, no gaps) = op(U)⁻¹ B, for upper triangular U. */
+void tvbo_solve_upper(CBLAS_TRANSPOSE op, size_t order, size_t columns, const double *upper,
+                      size_t stride, double *b);
+
+/* sums[x] −= Σ_i A[i][x] B[i][x], for matrices of rows × columns of which B has no gaps. */
+void tvbo_subtract_products(size_t rows, size_t columns, const double *a, size_t a_stride,
+                            const double *b, double *sums);
+
+/* From a cost formula: the time to read so many values once, as a matrix–vector product does. */
+double tvbo_stream_seconds(double values);
+
 /* C (order × order, both triangles) += AᵀA, for A of rows × order. */
 static inline void tvbo_add_gram(size_t order, size_t rows, const double *a, size_t stride,
                                  double *c)
@@ -51,7 +62,10 @@ static inline void tvbo_add_gram(size_t order, size_t rows, const double *a, siz
 /* The largest value. NaNs are passed over. */
 double tvbo_largest(size_t count, const double *values);
 
-/* Where it first occurs; `count` if all are NaN. */
+/* `count` if there is none. */
+size_t tvbo_first_at_least(size_t count, const double *values, double least);
+
+/* Where the largest first occurs; `count` if all are NaN. */
 size_t tvbo_index_of_largest(size_t count, const double *values);
 
 /* The status for what a LAPACKE routine returned. */

@@ -12,10 +12,12 @@ tvbo_status tvbo_objective_start(tvbo_arena *arena, const tvbo_space *space,
     while (rows > 1 && rows * space->count > MOST_VALUES)
         rows /= 2;
     *objective = (tvbo_objective){.space = space,
+                                  .stream = stream,
                                   .rows = rows,
                                   .weights = tvbo_doubles(arena, TVBO_BLOCK * space->rank),
                                   .values = tvbo_doubles(arena, rows * space->count)};
-    return tvbo_sequences_start(arena, sampler, space->rank, stream, &objective->sequences, err);
+    return tvbo_sequences_start(arena, sampler, space->rank, &objective->stream,
+                                &objective->sequences, err);
 }
 
 tvbo_status tvbo_objective_next(tvbo_objective *objective, const double **values, tvbo_error *err)

@@ -2,6 +2,9 @@
 
 #include "numerics/linalg.h"
 #include "numerics/turns.h"
+#include "time/terms.h"
+
+#include <string.h>
 
 #define B TVBO_BLOCK
 
@@ -12,6 +15,14 @@ tvbo_status tvbo_sampler_create(tvbo_arena *arena, const tvbo_sampler_plan *plan
     *sampler = (tvbo_sampler){.plan = plan};
     if (plan->method == TVBO_SAMPLE_LINES)
         TVBO_TRY(tvbo_time_lines(arena, time, delta, &sampler->lines, err));
+    const tvbo_time_terms terms = tvbo_terms_of(time);
+    sampler->terms = TVBO_NEW(arena, tvbo_sampler, plan->term_count);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t i = 0; i < plan->term_count; i++) {
+        TVBO_TRY(tvbo_sampler_create(arena, &plan->terms[i], terms.kernels[i], delta,
+                                     &sampler->terms[i], err));
+        sampler->terms[i].scale = sqrt(terms.weights[i]);
+    }
     if (plan->realization.order > 0)
         return tvbo_propagator_create(arena, &plan->realization, &sampler->propagator, err);
     sampler->lags = tvbo_time_lags(arena, time, delta, plan->band + 1);
@@ -28,9 +39,18 @@ tvbo_innovations *tvbo_sampler_innovations(tvbo_arena *arena, const tvbo_sampler
 }
 
 tvbo_status tvbo_sequences_start(tvbo_arena *arena, const tvbo_sampler *sampler, size_t count,
-                                 tvbo_stream stream, tvbo_sequences *sequences, tvbo_error *err)
+                                 tvbo_stream *stream, tvbo_sequences *sequences, tvbo_error *err)
 {
     *sequences = (tvbo_sequences){.sampler = sampler, .count = count, .stream = stream};
+    if (sampler->plan->method == TVBO_SAMPLE_TERMS) {
+        sequences->terms = TVBO_NEW(arena, tvbo_sequences, sampler->plan->term_count);
+        sequences->work = tvbo_doubles(arena, B * count);
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        for (size_t i = 0; i < sampler->plan->term_count; i++)
+            TVBO_TRY(tvbo_sequences_start(arena, &sampler->terms[i], count, stream,
+                                          &sequences->terms[i], err));
+        return TVBO_OK;
+    }
     if (sampler->plan->method != TVBO_SAMPLE_LINES) {
         sequences->innovations =
             tvbo_sampler_innovations(arena, sampler, sampler->plan->jitter, count);
@@ -38,16 +58,16 @@ tvbo_status tvbo_sequences_start(tvbo_arena *arena, const tvbo_sampler *sampler,
     }
     const size_t waves = 2 * sampler->lines.count;
     sequences->amplitudes = tvbo_doubles(arena, waves * count);
-    sequences->waves = tvbo_doubles(arena, B * waves);
+    sequences->work = tvbo_doubles(arena, B * waves);
     TVBO_TRY(tvbo_arena_check(arena, err));
-    tvbo_stream_normals(&sequences->stream, waves * count, sequences->amplitudes);
+    tvbo_stream_normals(sequences->stream, waves * count, sequences->amplitudes);
     return TVBO_OK;
 }
 
 static void sum_sinusoids(const tvbo_sequences *sequences, double *values)
 {
     const tvbo_lines *lines = &sequences->sampler->lines;
-    double *wave = sequences->waves;
+    double *wave = sequences->work;
     for (size_t j = 0; j < B; j++)
         for (size_t l = 0; l < lines->count; l++) {
             const double phase =
@@ -56,15 +76,28 @@ static void sum_sinusoids(const tvbo_sequences *sequences, double *values)
             *wave++ = scale * cos(phase);
             *wave++ = scale * sin(phase);
         }
-    tvbo_multiply(B, sequences->count, 2 * lines->count, 1, sequences->waves, sequences->amplitudes,
+    tvbo_multiply(B, sequences->count, 2 * lines->count, 1, sequences->work, sequences->amplitudes,
                   0, values);
+}
+
+static tvbo_status sum_terms(const tvbo_sequences *sequences, double *values, tvbo_error *err)
+{
+    memset(values, 0, B * sequences->count * sizeof *values);
+    for (size_t i = 0; i < sequences->sampler->plan->term_count; i++) {
+        TVBO_TRY(tvbo_sequences_next(&sequences->terms[i], sequences->work, err));
+        cblas_daxpy((int)(B * sequences->count), sequences->sampler->terms[i].scale,
+                    sequences->work, 1, values, 1);
+    }
+    return TVBO_OK;
 }
 
 tvbo_status tvbo_sequences_next(tvbo_sequences *sequences, double *values, tvbo_error *err)
 {
+    if (sequences->terms)
+        return sum_terms(sequences, values, err);
     if (sequences->innovations) {
         double pivots[B];
-        tvbo_stream_normals(&sequences->stream, B * sequences->count, values);
+        tvbo_stream_normals(sequences->stream, B * sequences->count, values);
         if (!sequences->innovations->next(sequences->innovations, pivots, values))
             return tvbo_fail(err, TVBO_SAMPLER_FAILED,
                              "the objective's covariance is not positive");

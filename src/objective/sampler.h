@@ -8,7 +8,8 @@
 typedef enum tvbo_sampling {
     TVBO_SAMPLE_LINES,     /* sinusoids with Gaussian amplitudes */
     TVBO_SAMPLE_RECURSION, /* the innovations of a realization */
-    TVBO_SAMPLE_TOEPLITZ   /* the innovations of the exact lags */
+    TVBO_SAMPLE_TOEPLITZ,  /* the innovations of the exact lags */
+    TVBO_SAMPLE_TERMS      /* a sum's, each on its own */
 } tvbo_sampling;
 
 typedef struct tvbo_sampler_plan {
@@ -16,6 +17,8 @@ typedef struct tvbo_sampler_plan {
     double jitter; /* η: white noise added so that the covariance stays positive */
     size_t band;
     tvbo_realization realization; /* order 0 if none is close enough to the kernel */
+    size_t term_count;
+    struct tvbo_sampler_plan *terms;
 } tvbo_sampler_plan;
 
 /* The method follows from the kernel alone, unless that needs a jitter above `most_jitter`.
@@ -29,6 +32,8 @@ typedef struct tvbo_sampler {
     tvbo_lines lines;
     tvbo_propagator propagator;
     const double *lags;
+    double scale; /* as a term: the root of its weight */
+    struct tvbo_sampler *terms;
 } tvbo_sampler;
 
 /* Borrows the plan. */
@@ -45,13 +50,15 @@ tvbo_innovations *tvbo_sampler_innovations(tvbo_arena *arena, const tvbo_sampler
 typedef struct tvbo_sequences {
     const tvbo_sampler *sampler;
     size_t count, step;
-    tvbo_stream stream;
+    tvbo_stream *stream;
     tvbo_innovations *innovations;
-    double *amplitudes, *waves;
+    double *amplitudes, *work;
+    struct tvbo_sequences *terms;
 } tvbo_sequences;
 
+/* Borrows the stream. */
 tvbo_status tvbo_sequences_start(tvbo_arena *arena, const tvbo_sampler *sampler, size_t count,
-                                 tvbo_stream stream, tvbo_sequences *sequences, tvbo_error *err);
+                                 tvbo_stream *stream, tvbo_sequences *sequences, tvbo_error *err);
 
 /* The next B steps, as B × count values. */
 tvbo_status tvbo_sequences_next(tvbo_sequences *sequences, double *values, tvbo_error *err);

@@ -1,5 +1,7 @@
 #include "objective/sampler.h"
 
+#include "time/terms.h"
+
 #include <math.h>
 
 static const double WANTED_ERROR = 1e-12; /* ‖e‖₂; a closer fit needs less jitter */
@@ -42,14 +44,30 @@ static bool is_close(const tvbo_realization *realization)
     return realization->order > 0 && realization->largest_error <= LARGEST_ERROR;
 }
 
-/* Lines are drawn exactly; their realization only serves the variance floor. */
-static tvbo_status plan_lines(tvbo_arena *arena, const tvbo_temporal *temporal, double most_jitter,
+/* Lines and terms are drawn without it, so this realization only serves the variance floor. */
+static tvbo_status plan_floor(tvbo_arena *arena, const tvbo_temporal *temporal, double most_jitter,
                               tvbo_sampler_plan *plan, bool *found, tvbo_error *err)
 {
-    plan->method = TVBO_SAMPLE_LINES;
-    TVBO_TRY(tvbo_temporal_realize(arena, temporal, TVBO_FORM_MODAL, 0, &plan->realization, err));
+    const bool lines = plan->method == TVBO_SAMPLE_LINES;
+    TVBO_TRY(tvbo_temporal_realize(arena, temporal, TVBO_FORM_BALANCED, lines ? 0 : WANTED_ERROR,
+                                   &plan->realization, err));
     if (is_close(&plan->realization))
         TVBO_TRY(holds(temporal, plan, 10 * most_jitter, found, err));
+    return TVBO_OK;
+}
+
+static tvbo_status plan_terms(tvbo_arena *arena, const tvbo_temporal *temporal, double most_jitter,
+                              tvbo_sampler_plan *plan, tvbo_error *err)
+{
+    const tvbo_time_terms terms = tvbo_terms_of(temporal->settings);
+    plan->term_count = terms.count;
+    plan->terms = TVBO_NEW(arena, tvbo_sampler_plan, terms.count);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t i = 0; i < terms.count; i++) {
+        TVBO_TRY(tvbo_sampler_plan_create(arena, &temporal->terms[i], most_jitter, &plan->terms[i],
+                                          err));
+        plan->jitter += terms.weights[i] * plan->terms[i].jitter;
+    }
     return TVBO_OK;
 }
 
@@ -67,14 +85,18 @@ tvbo_status tvbo_sampler_plan_create(tvbo_arena *arena, const tvbo_temporal *tem
                                      double most_jitter, tvbo_sampler_plan *plan, tvbo_error *err)
 {
     *plan = (tvbo_sampler_plan){.band = temporal->band};
-    const bool discrete = temporal->lines.count > 0;
+    const bool adds = temporal->terms && tvbo_time_kernel_of(temporal->settings)->adds;
+    const bool direct = adds || temporal->lines.count > 0;
     bool found = false;
-    if (discrete)
-        TVBO_TRY(plan_lines(arena, temporal, most_jitter, plan, &found, err));
+    plan->method = adds ? TVBO_SAMPLE_TERMS : TVBO_SAMPLE_LINES;
+    if (adds)
+        TVBO_TRY(plan_terms(arena, temporal, most_jitter, plan, err));
+    if (direct)
+        TVBO_TRY(plan_floor(arena, temporal, most_jitter, plan, &found, err));
     else
         TVBO_TRY(
             plan_recursion(arena, temporal, TVBO_FORM_BALANCED, most_jitter, plan, &found, err));
-    if (!found && tvbo_temporal_is_fitted(temporal))
+    if (!found && !direct && tvbo_temporal_is_fitted(temporal))
         TVBO_TRY(plan_recursion(arena, temporal, TVBO_FORM_MODAL, most_jitter, plan, &found, err));
     if (found)
         return TVBO_OK;
@@ -87,7 +109,7 @@ tvbo_status tvbo_sampler_plan_create(tvbo_arena *arena, const tvbo_temporal *tem
                            "without one n × its memory in steps is limited to %g, not %.2g; lower "
                            "n or raise noise_variance",
                            MOST_TOEPLITZ_WORK, work);
-    if (discrete)
+    if (direct)
         return TVBO_OK;
     plan->method = TVBO_SAMPLE_TOEPLITZ;
     TVBO_TRY(find_jitter(temporal, most_jitter, plan, &found, err));

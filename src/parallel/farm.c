@@ -10,19 +10,23 @@ static void send(int rank, const tvbo_message *message)
 {
     tvbo_world_send(rank, message, sizeof *message);
     tvbo_world_send(rank, message->payload, message->bytes);
-    tvbo_world_send(rank, message->parcel.data, message->parcel.bytes);
+    for (size_t i = 0; i < TVBO_PARCELS; i++)
+        tvbo_world_send(rank, message->parcels[i].data, message->parcels[i].bytes);
 }
 
 static tvbo_status receive(tvbo_arena *arena, int rank, tvbo_message *message, tvbo_error *err)
 {
     tvbo_world_receive(rank, message, sizeof *message);
-    tvbo_parcel *parcel = &message->parcel;
     message->payload = message->bytes > 0 ? tvbo_arena_allocate(arena, message->bytes, 1) : NULL;
-    parcel->data = parcel->bytes > 0 ? tvbo_arena_allocate(arena, parcel->bytes, 1) : NULL;
-    parcel->lasts = false;
     TVBO_TRY(tvbo_arena_check(arena, err));
     tvbo_world_receive(rank, message->payload, message->bytes);
-    tvbo_world_receive(rank, parcel->data, parcel->bytes);
+    for (tvbo_parcel *parcel = message->parcels; parcel < message->parcels + TVBO_PARCELS;
+         parcel++) {
+        parcel->data = parcel->bytes > 0 ? tvbo_arena_allocate(arena, parcel->bytes, 1) : NULL;
+        parcel->lasts = false;
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        tvbo_world_receive(rank, parcel->data, parcel->bytes);
+    }
     return TVBO_OK;
 }
 
@@ -33,7 +37,7 @@ static tvbo_status perform(const tvbo_performer *performer, tvbo_arena *arena,
     *result = *task;
     result->bytes = 0;
     result->payload = NULL;
-    result->parcel = (tvbo_parcel){0};
+    memset(result->parcels, 0, sizeof result->parcels);
     const double started = tvbo_clock();
     const tvbo_status status = performer->perform(performer->context, arena, task, poll, result);
     result->seconds = tvbo_clock() - started;

@@ -17,6 +17,8 @@ typedef struct tvbo_parcel {
     bool lasts; /* past the task; never once it has been sent */
 } tvbo_parcel;
 
+enum { TVBO_PARCELS = 2 };
+
 /* A task, or its result. The farm reads only the count of rows, `group`, `error` and the bytes.
  */
 typedef struct tvbo_message {
@@ -29,7 +31,7 @@ typedef struct tvbo_message {
     tvbo_error error;                /* the first that it met */
     size_t bytes;
     void *payload;
-    tvbo_parcel parcel;
+    tvbo_parcel parcels[TVBO_PARCELS];
 } tvbo_message;
 
 /* Any rank that sees the deadline or the flag stops all of them. */

@@ -8,19 +8,19 @@ typedef struct beta_rule {
     double (*at)(const tvbo_settings *policy, const tvbo_space *space, double i);
 } beta_rule;
 
-static const tvbo_key failure_probability_key = {.name = "failure_probability",
-                                                 .type = TVBO_KEY_NUMBER,
-                                                 .least = 0,
-                                                 .most = 1,
-                                                 .open = true,
-                                                 .fallback = "0.05"};
+const tvbo_key tvbo_key_failure_probability = {.name = "failure_probability",
+                                               .type = TVBO_KEY_NUMBER,
+                                               .least = 0,
+                                               .most = 1,
+                                               .open = true,
+                                               .fallback = "0.05"};
 static const tvbo_key lipschitz_key = {.name = "lipschitz", TVBO_POSITIVE};
 static const tvbo_key c1_key = {.name = "c1", TVBO_POSITIVE};
 static const tvbo_key c2_key = {.name = "c2", TVBO_POSITIVE};
 
 static double log_six_delta(const tvbo_settings *policy)
 {
-    return log(6 * tvbo_settings_number(policy, &failure_probability_key));
+    return log(6 * tvbo_settings_number(policy, &tvbo_key_failure_probability));
 }
 
 /* 2 ln(Mπ²i²/6δ): a union bound over candidates and steps. */
@@ -47,11 +47,12 @@ static double logarithmic(const tvbo_settings *policy, const tvbo_space *space, 
 }
 
 static const beta_rule theory_rule = {
-    .option = {.name = "theory", .keys = TVBO_KEYS(&failure_probability_key)},
+    .option = {.name = "theory", .keys = TVBO_KEYS(&tvbo_key_failure_probability)},
     .proved = true,
     .at = finite_set};
 static const beta_rule lipschitz_rule = {
-    .option = {.name = "lipschitz", .keys = TVBO_KEYS(&lipschitz_key, &failure_probability_key)},
+    .option = {.name = "lipschitz",
+               .keys = TVBO_KEYS(&lipschitz_key, &tvbo_key_failure_probability)},
     .proved = true,
     .at = lipschitz_cube};
 static const beta_rule log_rule = {.option = {.name = "log", .keys = TVBO_KEYS(&c1_key, &c2_key)},

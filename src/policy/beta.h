@@ -3,7 +3,7 @@
 
 #include "space/space.h"
 
-extern const tvbo_key tvbo_key_beta;
+extern const tvbo_key tvbo_key_beta, tvbo_key_failure_probability;
 
 /* For a step counted from 1; never below 0. */
 double tvbo_beta(const tvbo_settings *policy, const tvbo_space *space, size_t step);

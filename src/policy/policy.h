@@ -1,30 +1,39 @@
 /* How the next candidate is picked. Each acquisition is one file here and one row in policy.c. */
 #pragma once
 
-#include "numerics/random.h"
-#include "space/space.h"
+#include "engine/posterior.h"
 
 /* What a policy sees at one step, and its means of deciding. */
 typedef struct tvbo_decision {
     const tvbo_settings *settings;
-    const tvbo_space *space;
-    size_t step;                   /* from 1 */
-    const double *mean, *variance; /* for every candidate, unless the acquisition is blind */
-    double *scores;                /* room for M values */
+    const tvbo_space *space; /* that it believes in */
+    size_t step;             /* from 1 */
+    double delta;
+    tvbo_posterior posterior;
+    /* For each earlier step, if the acquisition `remembers`. */
+    int32_t *choices;
+    double *observations;
+    size_t forgotten; /* how many of those the posterior no longer has */
+
     tvbo_stream own, ties;
+    double *mean, *variance, *scores; /* room for M values each */
+    int32_t *contenders;              /* likewise */
+    void *state;                      /* the acquisition's own */
+    bool reset;                       /* set it to forget every step before this one */
 } tvbo_decision;
 
 typedef struct tvbo_acquisition {
     tvbo_option option;
-    bool blind; /* it never looks at the posterior */
-    /* A candidate, or M if no score is a number. */
-    size_t (*choose)(tvbo_decision *decision);
+    tvbo_demand demand;
+    bool remembers, may_reset;
+    tvbo_status (*choose)(tvbo_decision *decision, size_t *choice, tvbo_error *err);
+
+    /* The rest are optional. `check` refuses a cell before any work. */
+    tvbo_status (*check)(const tvbo_settings *settings, tvbo_error *err);
+    tvbo_status (*start)(tvbo_arena *arena, tvbo_decision *decision, tvbo_error *err);
+    void (*finish)(tvbo_decision *decision); /* once `start` has succeeded */
 } tvbo_acquisition;
 
 extern const tvbo_key tvbo_key_acquisition;
 
 const tvbo_acquisition *tvbo_acquisition_of(const tvbo_settings *settings);
-
-/* The candidate with the best score. Those within 1e-9 of it are tied and one is drawn; otherwise
- * rounding would decide the first step, and a corner would always win. */
-size_t tvbo_best_score(tvbo_decision *decision);

@@ -1,10 +1,12 @@
 /* Every candidate is equally likely. */
 #include "policy/policy.h"
 
-static size_t choose(tvbo_decision *decision)
+static tvbo_status choose(tvbo_decision *decision, size_t *choice, tvbo_error *err)
 {
-    return tvbo_stream_index(&decision->own, decision->space->count);
+    (void)err;
+    *choice = tvbo_stream_index(&decision->own, decision->space->count);
+    return TVBO_OK;
 }
 
 const tvbo_acquisition tvbo_acquisition_random = {
-    .option = {.name = "random"}, .blind = true, .choose = choose};
+    .option = {.name = "random"}, .demand = TVBO_NEEDS_NOTHING, .choose = choose};

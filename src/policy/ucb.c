@@ -1,23 +1,26 @@
 /* GP-UCB: the best μ + √β σ. */
 #include "base/common.h"
 #include "policy/beta.h"
-#include "policy/policy.h"
+#include "policy/search.h"
 
 #include <math.h>
 
-TVBO_VECTORIZED static void score(size_t count, double beta, const double *restrict mean,
-                                  const double *restrict variance, double *restrict scores)
+TVBO_VECTORIZED static void score(double beta, bool exact, size_t count,
+                                  const double *restrict mean, const double *restrict variance,
+                                  double *restrict scores)
 {
+    (void)exact;
     for (size_t x = 0; x < count; x++)
         scores[x] = mean[x] + sqrt(beta * (variance[x] < 0 ? 0 : variance[x]));
 }
 
-static size_t choose(tvbo_decision *decision)
+static tvbo_status choose(tvbo_decision *d, size_t *choice, tvbo_error *err)
 {
-    score(decision->space->count, tvbo_beta(decision->settings, decision->space, decision->step),
-          decision->mean, decision->variance, decision->scores);
-    return tvbo_best_score(decision);
+    d->posterior.ask->means(d->posterior.state, d->mean);
+    return tvbo_search(d, score, tvbo_beta(d->settings, d->space, d->step), choice, err);
 }
 
 const tvbo_acquisition tvbo_acquisition_ucb = {
-    .option = {.name = "ucb", .keys = TVBO_KEYS(&tvbo_key_beta)}, .choose = choose};
+    .option = {.name = "ucb", .keys = TVBO_KEYS(&tvbo_key_beta)},
+    .demand = TVBO_NEEDS_BEST,
+    .choose = choose};

@@ -1,12 +1,22 @@
 #include "replication/cell.h"
 
 #include "base/common.h"
+#include "policy/policy.h"
 
 #include <math.h>
 
-double tvbo_model_noise(const tvbo_cell *cell)
+double tvbo_true_noise(const tvbo_cell *cell)
 {
     return fmax(cell->noise_variance, TVBO_LEAST_NOISE);
+}
+
+bool tvbo_has_true_posterior(const tvbo_cell *cell)
+{
+    const tvbo_forgetting rule = tvbo_forgetting_of(cell->policy, cell->n);
+    return cell->model_space == cell->space && cell->model_time == cell->time &&
+           fmax(cell->model_noise_variance, TVBO_LEAST_NOISE) == tvbo_true_noise(cell) &&
+           rule.window == 0 && rule.period == 0 && rule.failure_probability == 0 &&
+           !tvbo_acquisition_of(cell->policy)->may_reset;
 }
 
 /* The first step after `step` that is n/2, n, n·k/half or n^(k/half) for a whole k, rounded up. */

@@ -1,7 +1,8 @@
 /* A cell is one space, time kernel and policy, with one value for every key. */
 #pragma once
 
-#include "base/settings.h"
+#include "policy/forgetting.h"
+#include "space/space.h"
 
 typedef enum tvbo_trace { TVBO_TRACE_NO, TVBO_TRACE_YES, TVBO_TRACE_FULL } tvbo_trace;
 
@@ -22,6 +23,9 @@ typedef enum tvbo_eigensolver {
 
 typedef struct tvbo_cell {
     const tvbo_settings *space, *time, *policy;
+    const tvbo_settings *model_space, *model_time; /* the very same as those, unless they differ */
+    double model_noise_variance;
+    bool names_model;          /* of space or time, true or not */
     const tvbo_option *engine; /* as asked */
     size_t n;
     double delta;
@@ -34,8 +38,16 @@ typedef struct tvbo_cell {
     tvbo_eigensolver eigensolver;
 } tvbo_cell;
 
-/* The noise variance that the model assumes: the true one, but at least TVBO_LEAST_NOISE. */
-double tvbo_model_noise(const tvbo_cell *cell);
+/* The objective's, and the one that the policy believes in; they may be the same. */
+typedef struct tvbo_spaces {
+    const tvbo_space *truth, *model;
+} tvbo_spaces;
+
+/* The noise variance that a true model assumes, which is at least TVBO_LEAST_NOISE. */
+double tvbo_true_noise(const tvbo_cell *cell);
+
+/* Whether the policy's posterior is the true one, given every observation. The bounds need that. */
+bool tvbo_has_true_posterior(const tvbo_cell *cell);
 
 /* The number of recorded steps. Unless `steps` is NULL, lists them, rising and counted from 1.
  * Half are evenly spaced and half geometrically, and they include ⌊n/2⌋ (if positive) and n. */

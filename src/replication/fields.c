@@ -8,7 +8,19 @@
 static bool has_upper_bound(const tvbo_cell *cell, const tvbo_plan *plan)
 {
     (void)plan;
-    return tvbo_beta_is_proved(cell->policy);
+    return tvbo_beta_is_proved(cell->policy) && tvbo_has_true_posterior(cell);
+}
+
+static bool has_lower_bound(const tvbo_cell *cell, const tvbo_plan *plan)
+{
+    (void)plan;
+    return tvbo_has_true_posterior(cell);
+}
+
+static bool names_model(const tvbo_cell *cell, const tvbo_plan *plan)
+{
+    (void)plan;
+    return cell->names_model;
 }
 
 static bool keeps_choices(const tvbo_cell *cell, const tvbo_plan *plan)
@@ -37,7 +49,8 @@ const tvbo_scope_info tvbo_scopes[TVBO_SCOPES] = {
     [TVBO_SPECTRUM] = {"spectrum_status", TVBO_SPECTRUM_FAILURE, true, "spectra"},
 };
 
-#define FAILURE_CODES "0 none, 1 out of memory, 2 lost precision, 3 not finite, 4 sampler failed"
+#define FAILURE_CODES                                                                              \
+    "0 none, 1 out of memory, 2 lost precision, 3 not finite, 4 sampler failed, 5 plug-in failed"
 #define BY_STEP .axes = {TVBO_AXIS_STEP}
 #define BY_RANK .axes = {TVBO_AXIS_RANK}
 #define OF_K_TIME TVBO_TIME_SPECTRUM, .measure = TVBO_MEASURE_TIME_SPECTRUM
@@ -49,11 +62,13 @@ const tvbo_field tvbo_fields[TVBO_FIELDS] = {
     [TVBO_SECONDS] = {"seconds", "wall-clock time of the replication", .type = TVBO_FLOAT64},
     [TVBO_FINGERPRINT] = {"objective_fingerprint", "hash of the objective", .type = TVBO_INT64},
     [TVBO_CUMULATIVE_REGRET] = {"cumulative_regret", "cumulative regret", BY_STEP},
-    [TVBO_INFORMATION] = {"information", "mutual information, in nats", BY_STEP},
+    [TVBO_INFORMATION] = {"information", "mutual information, in nats", BY_STEP,
+                          .believed_name =
+                              "information that the policy believes it has gained, in nats"},
     [TVBO_UPPER_BOUND] = {"upper_bound", "high-probability upper bound on cumulative regret",
                           BY_STEP, .applies = has_upper_bound},
     [TVBO_LOWER_BOUND] = {"lower_bound", "its mean is a lower bound on expected cumulative regret",
-                          BY_STEP},
+                          BY_STEP, .applies = has_lower_bound},
     [TVBO_PAPER_LOWER_BOUND] = {"paper_lower_bound",
                                 "equations (8) to (10) as printed; not a guarantee", BY_STEP,
                                 .measure = TVBO_MEASURE_PAPER_BOUND},
@@ -83,6 +98,14 @@ const tvbo_field tvbo_fields[TVBO_FIELDS] = {
                                .trace = TVBO_TRACE_FULL},
     [TVBO_TIME_COVARIANCE] = {"time_covariance", "temporal covariance", TVBO_SETUP,
                               .axes = {TVBO_AXIS_LAG}, .trace = TVBO_TRACE_FULL},
+    [TVBO_MODEL_SPACE_COVARIANCE] = {"model_space_covariance",
+                                     "spatial covariance of the policy's model", TVBO_SETUP,
+                                     .axes = {TVBO_AXIS_CANDIDATE, TVBO_AXIS_OTHER_CANDIDATE},
+                                     .trace = TVBO_TRACE_FULL, .applies = names_model},
+    [TVBO_MODEL_TIME_COVARIANCE] = {"model_time_covariance",
+                                    "temporal covariance of the policy's model", TVBO_SETUP,
+                                    .axes = {TVBO_AXIS_LAG}, .trace = TVBO_TRACE_FULL,
+                                    .applies = names_model},
 
     [TVBO_TIME_SPECTRUM_FAILURE] = {"time_spectrum_failure",
                                     "why the time spectrum failed: " FAILURE_CODES, OF_K_TIME,

@@ -51,6 +51,8 @@ typedef enum tvbo_field_id {
     TVBO_POINTS,
     TVBO_SPACE_COVARIANCE,
     TVBO_TIME_COVARIANCE,
+    TVBO_MODEL_SPACE_COVARIANCE,
+    TVBO_MODEL_TIME_COVARIANCE,
 
     TVBO_TIME_SPECTRUM_FAILURE,
     TVBO_TIME_EIGENVALUES,
@@ -80,6 +82,7 @@ typedef struct tvbo_field {
     tvbo_trace trace;  /* the least that stores it */
     unsigned measure;  /* the one that stores it, or 0 */
     bool (*applies)(const tvbo_cell *cell, const tvbo_plan *plan); /* optional */
+    const char *believed_name; /* optional: its long name where the posterior is not the true one */
 } tvbo_field;
 
 extern const tvbo_field tvbo_fields[TVBO_FIELDS];

@@ -9,10 +9,11 @@ tvbo_status tvbo_inference_create(tvbo_arena *arena, tvbo_model model, const tvb
     return inference->engine->prepare(arena, &inference->model, plan, &inference->tables, err);
 }
 
-tvbo_status tvbo_inference_observe(const tvbo_inference *inference, void *state, tvbo_pair *pair,
-                                   double value, tvbo_error *err)
+tvbo_status tvbo_inference_observe(const tvbo_inference *inference, void *state,
+                                   tvbo_posterior posterior, tvbo_pair *pair, double value,
+                                   tvbo_error *err)
 {
-    inference->engine->compare(state, pair);
+    posterior.ask->compare(posterior.state, pair);
     const double mean = pair->mean[0], variance = pair->variance[0], noise = inference->model.noise;
     if (!isfinite(value + mean + variance))
         return tvbo_fail(err, TVBO_NOT_FINITE, "observation %g, posterior mean %g and variance %g",

@@ -14,5 +14,6 @@ tvbo_status tvbo_inference_create(tvbo_arena *arena, tvbo_model model, const tvb
                                   tvbo_inference *inference, tvbo_error *err);
 
 /* Ends a step: fills in the pair's posterior, then observes `value` at its first candidate. */
-tvbo_status tvbo_inference_observe(const tvbo_inference *inference, void *state, tvbo_pair *pair,
-                                   double value, tvbo_error *err);
+tvbo_status tvbo_inference_observe(const tvbo_inference *inference, void *state,
+                                   tvbo_posterior posterior, tvbo_pair *pair, double value,
+                                   tvbo_error *err);

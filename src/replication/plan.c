@@ -6,23 +6,59 @@
 #include "spectra/prediction.h"
 
 #include <math.h>
+#include <string.h>
 
 tvbo_model tvbo_model_of(const tvbo_cell *cell, const tvbo_space *space)
+{
+    const tvbo_forgetting rule = tvbo_forgetting_of(cell->policy, cell->n);
+    const size_t span = rule.window > 0 ? rule.window + 1 : rule.period;
+    return (tvbo_model){.space = space,
+                        .time = cell->model_time,
+                        .delta = cell->delta,
+                        .n = span > 0 ? span : cell->n,
+                        .noise = fmax(cell->model_noise_variance, TVBO_LEAST_NOISE),
+                        .window = rule.window,
+                        .demand = tvbo_acquisition_of(cell->policy)->demand};
+}
+
+tvbo_model tvbo_noiseless_model_of(const tvbo_cell *cell, const tvbo_space *space)
 {
     return (tvbo_model){.space = space,
                         .time = cell->time,
                         .delta = cell->delta,
                         .n = cell->n,
-                        .noise = tvbo_model_noise(cell),
-                        .blind = tvbo_acquisition_of(cell->policy)->blind};
+                        .noise = TVBO_LEAST_NOISE,
+                        .demand = TVBO_NEEDS_NOTHING};
 }
 
-tvbo_model tvbo_noiseless_model_of(const tvbo_cell *cell, const tvbo_space *space)
+static bool have_same_candidates(const tvbo_space *a, const tvbo_space *b)
 {
-    tvbo_model model = tvbo_model_of(cell, space);
-    model.noise = TVBO_LEAST_NOISE;
-    model.blind = true;
-    return model;
+    if (a->count != b->count || a->axes != b->axes)
+        return false;
+    for (size_t i = 0; i < a->count * a->axes; i++)
+        if (fabs(a->points[i] - b->points[i]) > 1e-12 * (1 + fabs(a->points[i])))
+            return false;
+    return !a->labels || !b->labels ||
+           (a->label_bytes == b->label_bytes && memcmp(a->labels, b->labels, a->label_bytes) == 0);
+}
+
+static tvbo_status plan_belief(tvbo_arena *arena, const tvbo_cell *cell, tvbo_spaces spaces,
+                               const tvbo_temporal *truth, tvbo_plan *plan, tvbo_error *err)
+{
+    const tvbo_acquisition *acquisition = tvbo_acquisition_of(cell->policy);
+    if (acquisition->check)
+        TVBO_TRY(acquisition->check(cell->policy, err));
+    if (spaces.model != spaces.truth && !have_same_candidates(spaces.model, spaces.truth))
+        return tvbo_refuse(
+            err, "model_space",
+            "expected a space with the same %zu candidates as the cell's own, in the "
+            "same order",
+            spaces.truth->count);
+    const tvbo_model model = tvbo_model_of(cell, spaces.model);
+    tvbo_temporal believed = *truth;
+    if (model.time != cell->time || model.n != cell->n)
+        TVBO_TRY(tvbo_temporal_create(arena, model.time, model.delta, model.n, &believed, err));
+    return tvbo_engine_choose(arena, cell->engine, &model, &believed, &plan->engine, err);
 }
 
 static tvbo_status plan_measures(tvbo_arena *arena, const tvbo_cell *cell, const tvbo_space *space,
@@ -79,22 +115,23 @@ static double replication_bytes(const tvbo_cell *cell, const tvbo_space *space,
                 (double)(drawing + 8 * space->count));
 }
 
-tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvbo_space *space,
+tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, tvbo_spaces spaces,
                              tvbo_plan *plan, tvbo_error *err)
 {
-    const tvbo_model model = tvbo_model_of(cell, space);
+    const tvbo_space *space = spaces.truth;
     *plan = (tvbo_plan){.candidates = space->count, .axes = space->axes};
     tvbo_temporal temporal;
     TVBO_TRY(tvbo_temporal_create(arena, cell->time, cell->delta, cell->n, &temporal, err));
-    TVBO_TRY(tvbo_engine_choose(arena, cell->engine, &model, &temporal, &plan->engine, err));
+    TVBO_TRY(plan_belief(arena, cell, spaces, &temporal, plan, err));
 
     /* Jitter is noise that the model does not know of, so it stays under 1% of the model's. The cap
      * makes the objective the same for every noise variance from 1e-4 up. */
-    const double most_jitter = 0.01 * fmin(model.noise, 1e-4) / space->largest_variance;
+    const double most_jitter = 0.01 * fmin(tvbo_true_noise(cell), 1e-4) / space->largest_variance;
     TVBO_TRY(tvbo_sampler_plan_create(arena, &temporal, most_jitter, &plan->sampler, err));
 
     TVBO_TRY(plan_measures(arena, cell, space, &temporal, plan, err));
-    plan->space_bytes = (double)tvbo_space_bytes(space);
+    plan->space_bytes = (double)(tvbo_space_bytes(space) +
+                                 (spaces.model == space ? 0 : tvbo_space_bytes(spaces.model)));
     plan->bytes = replication_bytes(cell, space, plan);
     plan->step_correlation = temporal.lags[1];
     TVBO_TRY(correlate_neighbours(space, &plan->neighbour_correlation, err));
@@ -117,12 +154,21 @@ static void place_realization(tvbo_packing *p, tvbo_realization *r)
     r->c = tvbo_place_array(p, r->c, r->order * sizeof *r->c);
 }
 
+/* Once they are in the bytes, the terms there come to point at their own arrays. */
+static void place_sampler(tvbo_packing *p, tvbo_sampler_plan *sampler)
+{
+    place_realization(p, &sampler->realization);
+    sampler->terms = tvbo_place_array(p, sampler->terms, sampler->term_count * sizeof *sampler);
+    for (size_t i = 0; i < sampler->term_count; i++)
+        place_sampler(p, &sampler->terms[i]);
+}
+
 static tvbo_plan place_plan(tvbo_packing *p, const tvbo_plan *source)
 {
     tvbo_plan plan = *source;
     tvbo_place_array(p, source, sizeof plan);
     place_realization(p, &plan.engine.realization);
-    place_realization(p, &plan.sampler.realization);
+    place_sampler(p, &plan.sampler);
     place_realization(p, &plan.noiseless.realization);
     place_realization(p, &plan.count.realization);
     return plan;

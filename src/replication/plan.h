@@ -24,7 +24,7 @@ typedef struct tvbo_plan {
 } tvbo_plan;
 
 /* Refuses a cell that cannot be run accurately within the limits. */
-tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, const tvbo_space *space,
+tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, tvbo_spaces spaces,
                              tvbo_plan *plan, tvbo_error *err);
 
 /* The policy's model, and the noise-free one of the paper's lower bound. */

@@ -1,6 +1,7 @@
 #include "replication/recorder.h"
 
 #include "policy/beta.h"
+#include "policy/improvement.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,15 +33,11 @@ static double upper_bound(const tvbo_recorder *recorder, size_t step)
            M_PI * M_PI / 6;
 }
 
-/* E max(0, f(x*) − f(x_i)) when the difference is Gaussian: σ h(μ/σ), with h(z) = zΦ(z) + φ(z). */
+/* E max(0, f(x*) − f(x_i)) */
 static double expected_gain(const tvbo_pair *pair, double covariance)
 {
-    const double mean = pair->mean[1] - pair->mean[0];
-    const double variance = pair->variance[0] + pair->variance[1] - 2 * covariance;
-    if (variance <= 0)
-        return fmax(mean, 0);
-    const double deviation = sqrt(variance), z = mean / deviation;
-    return fmax(0, mean * erfc(-z * M_SQRT1_2) / 2 + deviation * exp(-z * z / 2) / sqrt(2 * M_PI));
+    return tvbo_improvement(pair->mean[1] - pair->mean[0],
+                            pair->variance[0] + pair->variance[1] - 2 * covariance);
 }
 
 static void put(const tvbo_recorder *recorder, tvbo_field_id field, double value)
@@ -53,10 +50,10 @@ void tvbo_recorder_add(tvbo_recorder *recorder, const tvbo_step *step)
 {
     const tvbo_model *model = &recorder->simulation->belief.model;
     const size_t count = model->space->count, at = recorder->recorded;
-    const size_t choice = step->posterior.candidate[0], maximiser = step->posterior.candidate[1];
-    const double best = step->objective[maximiser], regret = best - step->objective[choice];
+    const size_t choice = step->posterior.candidate[0];
+    const double best = step->objective[step->maximiser], regret = best - step->objective[choice];
     const double variance = fmax(step->posterior.variance[0], 0);
-    if (choice != maximiser)
+    if (choice != step->posterior.candidate[1])
         recorder->lower_bound += expected_gain(&step->posterior, step->posterior.covariance);
     if (recorder->row[TVBO_PAPER_LOWER_BOUND]) /* equation (10) leaves the covariance out */
         recorder->paper_bound += expected_gain(&step->noiseless, 0);

@@ -6,8 +6,9 @@
 typedef struct tvbo_step {
     size_t number;           /* from 1 */
     const double *objective; /* at every candidate */
+    size_t maximiser;
     double observation;
-    /* At the choice and the true maximiser, in that order, before observing. */
+    /* Before observing: at the choice and, where a bound needs it, the maximiser. */
     tvbo_pair posterior, noiseless;
 } tvbo_step;
 

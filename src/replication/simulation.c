@@ -1,15 +1,16 @@
 #include "replication/simulation.h"
 
-tvbo_status tvbo_simulation_create(tvbo_arena *arena, const tvbo_cell *cell,
-                                   const tvbo_space *space, const tvbo_plan *plan,
-                                   tvbo_simulation *simulation, tvbo_error *err)
+tvbo_status tvbo_simulation_create(tvbo_arena *arena, const tvbo_cell *cell, tvbo_spaces spaces,
+                                   const tvbo_plan *plan, tvbo_simulation *simulation,
+                                   tvbo_error *err)
 {
-    *simulation =
-        (tvbo_simulation){.cell = cell, .plan = plan, .layout = tvbo_layout_of(cell, plan)};
+    const tvbo_space *space = spaces.truth;
+    *simulation = (tvbo_simulation){
+        .cell = cell, .space = space, .plan = plan, .layout = tvbo_layout_of(cell, plan)};
     simulation->steps = TVBO_NEW(arena, int64_t, simulation->layout.extent[TVBO_AXIS_STEP]);
     TVBO_TRY(tvbo_arena_check(arena, err));
     tvbo_recorded_steps(cell, simulation->steps);
-    TVBO_TRY(tvbo_inference_create(arena, tvbo_model_of(cell, space), &plan->engine,
+    TVBO_TRY(tvbo_inference_create(arena, tvbo_model_of(cell, spaces.model), &plan->engine,
                                    &simulation->belief, err));
     if (cell->measures & TVBO_MEASURE_PAPER_BOUND)
         TVBO_TRY(tvbo_inference_create(arena, tvbo_noiseless_model_of(cell, space),

@@ -7,6 +7,7 @@
 
 typedef struct tvbo_simulation {
     const tvbo_cell *cell;
+    const tvbo_space *space; /* the objective's */
     const tvbo_plan *plan;
     tvbo_layout layout;
     int64_t *steps; /* the recorded ones */
@@ -17,9 +18,9 @@ typedef struct tvbo_simulation {
 } tvbo_simulation;
 
 /* Borrows the cell, the space and the plan. */
-tvbo_status tvbo_simulation_create(tvbo_arena *arena, const tvbo_cell *cell,
-                                   const tvbo_space *space, const tvbo_plan *plan,
-                                   tvbo_simulation *simulation, tvbo_error *err);
+tvbo_status tvbo_simulation_create(tvbo_arena *arena, const tvbo_cell *cell, tvbo_spaces spaces,
+                                   const tvbo_plan *plan, tvbo_simulation *simulation,
+                                   tvbo_error *err);
 
 /* Runs replication `index` into a row of scope TVBO_REPLICATION. */
 tvbo_status tvbo_replicate(const tvbo_simulation *simulation, size_t index, tvbo_poll poll,

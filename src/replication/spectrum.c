@@ -4,11 +4,10 @@
 
 static tvbo_design design_of(const tvbo_simulation *simulation, const int32_t *choice)
 {
-    const tvbo_model *model = &simulation->belief.model;
-    return (tvbo_design){.space = model->space,
-                         .time = model->time,
-                         .delta = model->delta,
-                         .n = model->n,
+    return (tvbo_design){.space = simulation->space,
+                         .time = simulation->cell->time,
+                         .delta = simulation->cell->delta,
+                         .n = simulation->cell->n,
                          .choice = choice};
 }
 
@@ -52,10 +51,13 @@ tvbo_status tvbo_measure_spectrum(const tvbo_simulation *simulation, const tvbo_
     TVBO_TRY(tvbo_predict_products(design.n, in_space, input->time_eigenvalues, products,
                                    tvbo_row(rows, TVBO_PRODUCT_SPACE_RANK, row),
                                    tvbo_row(rows, TVBO_PRODUCT_TIME_RANK, row), err));
-    const double information =
-        tvbo_spectral_information(design.n, products, simulation->belief.model.noise);
+    const double noise = tvbo_true_noise(simulation->cell);
+    const double information = tvbo_spectral_information(design.n, products, noise);
+    const double gained = tvbo_has_true_posterior(simulation->cell)
+                              ? input->information
+                              : tvbo_spectral_information(design.n, exact, noise);
     put(rows, TVBO_PRODUCT_ERROR, row, tvbo_relative_error(design.n, products, exact));
     put(rows, TVBO_SPECTRAL_INFORMATION, row, information);
-    put(rows, TVBO_SPECTRAL_INFORMATION_ERROR, row, information / input->information - 1);
+    put(rows, TVBO_SPECTRAL_INFORMATION_ERROR, row, information / gained - 1);
     return TVBO_OK;
 }

@@ -26,9 +26,10 @@ static void describe_value(hid_t group, const char *name, const tvbo_value *valu
 {
     if (value->text) {
         tvbo_h5_set_text(group, name, value->text);
-    } else if (value->option || value->words || value->key->type == TVBO_KEY_SEED) {
+    } else if (value->sections || value->option || value->words ||
+               value->key->type == TVBO_KEY_SEED) {
         /* The seed is text, since R and JSON have no such integers. */
-        char words[256] = "";
+        char words[4096] = "";
         tvbo_describe_value(value, words, sizeof words);
         tvbo_h5_set_text(group, name, words);
     } else if (value->key->list) {
@@ -40,21 +41,30 @@ static void describe_value(hid_t group, const char *name, const tvbo_value *valu
     }
 }
 
+static void describe_keys(hid_t group, const char *prefix, const tvbo_settings *settings)
+{
+    for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
+         value++) {
+        char name[1024];
+        snprintf(name, sizeof name, "%s%s%s", prefix, *prefix ? "_" : "", value->key->name);
+        if (value->key != &tvbo_key_run)
+            describe_value(group, name, value);
+        for (size_t i = 0; value->sections && i < value->count; i++) {
+            snprintf(name, sizeof name, "term_%.900s",
+                     tvbo_variant_of(value->sections[i])->section->name);
+            describe_keys(group, value->key->list ? name : value->key->name, value->sections[i]);
+        }
+    }
+}
+
 void tvbo_describe_cell(hid_t group, const tvbo_job_cell *cell, const tvbo_space *space)
 {
     tvbo_h5_set(group, "space_points", H5T_NATIVE_INT64, &(int64_t){(int64_t)space->count});
     tvbo_h5_set_text(group, "kernel_class", tvbo_class_name(tvbo_class_of(cell->cell.time)));
     for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
-        const tvbo_variant *part = cell->parts[kind];
         const char *prefix = kind == TVBO_STUDY ? "" : tvbo_sections[kind].name;
         if (*prefix)
-            tvbo_h5_set_text(group, prefix, part->section->name);
-        for (size_t i = 0; i < part->settings.count; i++) {
-            const tvbo_value *value = &part->settings.values[i];
-            char name[96];
-            snprintf(name, sizeof name, "%s%s%s", prefix, *prefix ? "_" : "", value->key->name);
-            if (value->key != &tvbo_key_run)
-                describe_value(group, name, value);
-        }
+            tvbo_h5_set_text(group, prefix, cell->parts[kind]->section->name);
+        describe_keys(group, prefix, &cell->parts[kind]->settings);
     }
 }

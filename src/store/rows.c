@@ -114,6 +114,12 @@ tvbo_status tvbo_store_read_steps(tvbo_store *store, tvbo_arena *arena, size_t c
     return read_rows(store, cell, "step", TVBO_INT64, (tvbo_range){0}, NULL, *steps, err);
 }
 
+tvbo_status tvbo_store_read_flags(tvbo_store *store, size_t cell, tvbo_scope scope,
+                                  tvbo_range where, int8_t *flags, tvbo_error *err)
+{
+    return read_rows(store, cell, tvbo_scopes[scope].flag, TVBO_INT8, where, NULL, flags, err);
+}
+
 tvbo_status tvbo_store_each_run(tvbo_store *store, size_t cell, tvbo_scope scope, tvbo_shard shard,
                                 tvbo_visit visit, void *context, tvbo_error *err)
 {
@@ -125,8 +131,7 @@ tvbo_status tvbo_store_each_run(tvbo_store *store, size_t cell, tvbo_scope scope
     while (left.count > 0) {
         int8_t flags[FLAGS_AT_ONCE];
         tvbo_range chunk = tvbo_range_take(&left, FLAGS_AT_ONCE);
-        TVBO_TRY(
-            read_rows(store, cell, tvbo_scopes[scope].flag, TVBO_INT8, chunk, NULL, flags, err));
+        TVBO_TRY(tvbo_store_read_flags(store, cell, scope, chunk, flags, err));
         for (const int8_t *flag = flags; chunk.count > 0;) {
             size_t length = 1;
             while (length < chunk.count && flag[length] == *flag)

@@ -87,6 +87,9 @@ typedef enum tvbo_row_status {
     TVBO_ROW_STATUSES
 } tvbo_row_status;
 
+tvbo_status tvbo_store_read_flags(tvbo_store *store, size_t cell, tvbo_scope scope,
+                                  tvbo_range where, int8_t *flags, tvbo_error *err);
+
 typedef tvbo_status (*tvbo_visit)(void *context, tvbo_range rows, tvbo_row_status status,
                                   tvbo_error *err);
 

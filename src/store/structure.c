@@ -26,6 +26,7 @@ static void record_plan(hid_t group, const tvbo_plan *plan)
 
 typedef struct cell_builder {
     hid_t group;
+    bool true_posterior;
     tvbo_layout layout;
     int64_t *steps;
     double *frequencies;
@@ -66,8 +67,10 @@ static void create_field(cell_builder *b, const tvbo_field *field, int integer_f
         shape.axes[shape.rank++] = b->replication;
     for (size_t i = 0; i < 2 && field->axes[i] != TVBO_NO_AXIS; i++)
         shape.axes[shape.rank++] = scale_of(b, field->axes[i]);
-    tvbo_h5_dataset(b->group, field->name, field->long_name, tvbo_h5_number(field->type), &shape,
-                    integer_fill, NULL);
+    tvbo_h5_dataset(b->group, field->name,
+                    field->believed_name && !b->true_posterior ? field->believed_name
+                                                               : field->long_name,
+                    tvbo_h5_number(field->type), &shape, integer_fill, NULL);
 }
 
 static void record_methods(const cell_builder *b, const tvbo_plan *plan)
@@ -125,7 +128,8 @@ static tvbo_status create_cell(hid_t file, const tvbo_contents *contents, size_t
 {
     const tvbo_job_cell *cell = &contents->job->cells[index];
     const tvbo_plan *plan = contents->plans[index];
-    cell_builder b = {.layout = tvbo_layout_of(&cell->cell, plan)};
+    cell_builder b = {.true_posterior = tvbo_has_true_posterior(&cell->cell),
+                      .layout = tvbo_layout_of(&cell->cell, plan)};
     TVBO_SCOPED_ARENA(scratch);
     const size_t frequencies = b.layout.row_bytes[TVBO_TIME_DENSITY] / sizeof(double);
     b.steps = TVBO_NEW(&scratch, int64_t, b.layout.extent[TVBO_AXIS_STEP]);

@@ -44,11 +44,24 @@ static const struct {
     {"count_exponent_se", "standard error of count_exponent", REAL,
      AT(count_exponent.standard_error)},
     {"prediction", "growth of regret by Theorem 5.1, where it applies", TEXT, AT(prediction)},
+    {"baseline_cell", "cell that differs only by having the baseline policy; else -1", INTEGER,
+     AT(baseline)},
+    {"pairs", "replications done in both cells, on the same objective", INTEGER, AT(pairs)},
+    {"regret_difference", "regret per step less the baseline cell's, over the pairs", REAL,
+     AT(regret_difference.value)},
+    {"regret_difference_se", "paired standard error of regret_difference", REAL,
+     AT(regret_difference.standard_error)},
 };
 
 static hid_t type_of(column_type type)
 {
     return type == TEXT ? tvbo_h5_text() : (type == INTEGER ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE);
+}
+
+/* A file of release 0.1.0 has no pairs. */
+static bool is_absent(hid_t group, size_t column)
+{
+    return columns[column].type != TEXT && H5Lexists(group, columns[column].name, H5P_DEFAULT) == 0;
 }
 
 tvbo_status tvbo_store_read_summary(tvbo_store *store, tvbo_arena *arena, size_t *cells,
@@ -58,7 +71,11 @@ tvbo_status tvbo_store_read_summary(tvbo_store *store, tvbo_arena *arena, size_t
     *cells = tvbo_h5_size(group, "cell");
     *rows = TVBO_NEW(arena, tvbo_summary_row, *cells);
     unsigned char *values = tvbo_arena_allocate(arena, *cells, sizeof(int64_t));
+    for (size_t cell = 0; values && cell < *cells; cell++)
+        (*rows)[cell].baseline = -1;
     for (size_t c = 0; values && *cells > 0 && c < TVBO_COUNT_OF(columns); c++) {
+        if (is_absent(group, c))
+            continue;
         const size_t size = H5Tget_size(type_of(columns[c].type));
         memset(values, 0, *cells * size);
         tvbo_h5_read(group, columns[c].name, type_of(columns[c].type), (tvbo_range){0, *cells, 1},
@@ -97,7 +114,7 @@ tvbo_status tvbo_summary_write(hid_t file, size_t cells, const tvbo_summary_row 
             memcpy(values + cell * size, (const char *)&rows[cell] + columns[c].offset, size);
         if (create)
             tvbo_h5_dataset(group, columns[c].name, columns[c].long_name, type, &shape, 0, values);
-        else if (columns[c].type != TEXT)
+        else if (columns[c].type != TEXT && !is_absent(group, c))
             tvbo_h5_write(group, columns[c].name, type, (tvbo_range){0}, values);
     }
     if (create)

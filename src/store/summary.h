@@ -11,10 +11,11 @@ typedef struct tvbo_estimate {
 typedef struct tvbo_summary_row {
     const char *space, *time, *policy, *kernel_class, *acquisition, *beta_rule, *sweep,
         *engine_used, *prediction;
-    int64_t n, replications;
+    int64_t n, replications, baseline;
     double delta, beta;
 
-    int64_t done, failed;
-    tvbo_estimate mean_regret, late_regret, growth_exponent, lower_bound, count, count_exponent;
+    int64_t done, failed, pairs;
+    tvbo_estimate mean_regret, late_regret, growth_exponent, lower_bound, count, count_exponent,
+        regret_difference;
     double regret_floor, upper_bound;
 } tvbo_summary_row;

@@ -16,26 +16,32 @@ static const char *prediction(const tvbo_cell *cell, const tvbo_plan *plan)
     const tvbo_class spectrum = tvbo_class_of(cell->time);
     if (plan->candidates == 1)
         return "";
-    if (spectrum == TVBO_BROADBAND || spectrum == TVBO_BAND_LIMITED)
+    if (spectrum & TVBO_CONTINUOUS)
         return "linear";
-    return tvbo_beta_is_proved(cell->policy) ? "sublinear" : "";
+    return tvbo_beta_is_proved(cell->policy) && tvbo_has_true_posterior(cell) ? "sublinear" : "";
 }
 
 /* The swept keys that have no column of their own. */
 static const char *other_sweeps(tvbo_arena *arena, const tvbo_job_cell *cell)
 {
     char text[512] = "";
-    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
-        const tvbo_settings *settings = &cell->parts[kind]->settings;
-        const char *prefix = kind == TVBO_STUDY ? "" : tvbo_sections[kind].name;
+    tvbo_reach reach;
+    tvbo_reach_of(cell, &reach);
+    for (size_t i = 0; i < reach.count; i++) {
+        const tvbo_settings *settings = reach.settings[i];
+        const tvbo_section *section = tvbo_variant_of(settings)->section;
+        const bool own = settings == &cell->parts[section->kind]->settings;
+        char prefix[128] = "";
+        if (section->kind != TVBO_STUDY)
+            snprintf(prefix, sizeof prefix, "%s.%s%s", tvbo_sections[section->kind].name,
+                     own ? "" : section->name, own ? "" : ".");
         for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
              value++) {
             const tvbo_key *key = value->key;
             if (!value->swept || key == &tvbo_key_n || key == &tvbo_key_delta ||
                 key == &tvbo_key_acquisition || key == &tvbo_key_beta)
                 continue;
-            tvbo_append(text, sizeof text, "%s%s%s%s=", *text ? " " : "", prefix,
-                        *prefix ? "." : "", key->name);
+            tvbo_append(text, sizeof text, "%s%s%s=", *text ? " " : "", prefix, key->name);
             tvbo_describe_value(value, text, sizeof text);
         }
     }
@@ -60,6 +66,8 @@ tvbo_status tvbo_summary_label(tvbo_arena *arena, const tvbo_job *job, size_t ce
                               .n = (int64_t)source->cell.n,
                               .replications = (int64_t)job->replications,
                               .delta = source->cell.delta,
+                              .baseline = source->baseline,
+                              .regret_difference = {NAN, NAN},
                               .done = -1,
                               .failed = -1,
                               .mean_regret = {NAN, NAN},

@@ -40,7 +40,8 @@ static tvbo_status match_old(tvbo_arena *arena, tvbo_output *output, tvbo_error 
     output->same_job =
         old.cell_count == output->job->cell_count && old.replications == output->job->replications;
     for (size_t cell = 0; cell < old.cell_count; cell++)
-        output->same_job &= output->places[cell] == cell;
+        output->same_job &= output->places[cell] == cell &&
+                            old.cells[cell].baseline == output->job->cells[cell].baseline;
     return TVBO_OK;
 }
 

@@ -15,19 +15,16 @@ typedef struct planner {
 
 static const double TYPICAL_SECONDS = 0.01;
 
-static size_t cell_of(const planner *p, size_t item)
-{
-    return p->kind == TVBO_TASK_SPACE ? p->plans->shelf.spaces[item].cell : item;
-}
-
 static tvbo_status next(void *context, int rank, tvbo_arena *arena, tvbo_message *task,
                         tvbo_error *err)
 {
     planner *p = context;
     if (p->next >= p->end)
         return TVBO_OK;
-    *task = (tvbo_message){.kind = p->kind, .cell = cell_of(p, p->next), .rows = {p->next, 1, 1}};
+    *task = (tvbo_message){.kind = p->kind, .cell = p->next, .rows = {p->next, 1, 1}};
     p->next++;
+    if (p->kind == TVBO_TASK_SPACE)
+        return tvbo_shelf_order(&p->plans->shelf, task->rows.first, arena, task, err);
     return tvbo_shelf_supply(&p->plans->shelf, rank, arena, task, err);
 }
 

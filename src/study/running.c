@@ -97,7 +97,7 @@ static tvbo_status collect(void *context, int rank, const tvbo_message *result, 
     tvbo_rows rows = tvbo_rows_of(result, &layout);
     TVBO_SCOPED_ARENA(scratch);
     if (!rows.buffer) {
-        c->plans->shelf.holds[rank] = NULL; /* it may have had no room for the space */
+        tvbo_shelf_doubt(&c->plans->shelf, rank);
         rows.buffer = tvbo_arena_allocate(&scratch, tvbo_rows_bytes(&rows), 1);
         TVBO_TRY(tvbo_arena_check(&scratch, err));
         for (size_t row = 0; row < rows.count; row++)

@@ -7,27 +7,39 @@
 
 enum { BUILT, RECIPE };
 
-static tvbo_shelved *shelved_for(const tvbo_shelf *shelf, size_t cell)
+_Static_assert((int)TVBO_ROLES == (int)TVBO_PARCELS, "a parcel for each role");
+
+const tvbo_settings *tvbo_space_in(const tvbo_cell *cell, tvbo_role role)
 {
-    return &shelf->spaces[shelf->place_of[shelf->job->cells[cell].parts[TVBO_SPACE]->index] - 1];
+    if (role == TVBO_TRUE_SPACE)
+        return cell->space;
+    return cell->model_space == cell->space ? NULL : cell->model_space;
+}
+
+static tvbo_shelved *shelved_for(const tvbo_shelf *shelf, const tvbo_settings *settings)
+{
+    return &shelf->spaces[shelf->place_of[tvbo_variant_of(settings)->index] - 1];
 }
 
 tvbo_status tvbo_shelf_create(tvbo_arena *arena, const tvbo_job *job, double room,
                               tvbo_shelf *shelf, tvbo_error *err)
 {
-    *shelf = (tvbo_shelf){.job = job,
-                          .room = room,
-                          .spaces = TVBO_NEW(arena, tvbo_shelved, job->variant_count),
-                          .place_of = TVBO_NEW(arena, size_t, job->variant_count),
-                          .holds = TVBO_NEW(arena, const void *, (size_t)tvbo_world_size())};
+    *shelf = (tvbo_shelf){
+        .job = job,
+        .room = room,
+        .spaces = TVBO_NEW(arena, tvbo_shelved, job->variant_count),
+        .place_of = TVBO_NEW(arena, size_t, job->variant_count),
+        .holds = TVBO_NEW(arena, const void *, (size_t)tvbo_world_size() * TVBO_ROLES)};
     TVBO_TRY(tvbo_arena_check(arena, err));
-    for (size_t cell = 0; cell < job->cell_count; cell++) {
-        const tvbo_variant *variant = job->cells[cell].parts[TVBO_SPACE];
-        if (shelf->place_of[variant->index] == 0) {
-            shelf->spaces[shelf->count] = (tvbo_shelved){.cell = cell, .variant = variant};
-            shelf->place_of[variant->index] = ++shelf->count;
+    for (size_t cell = 0; cell < job->cell_count; cell++)
+        for (tvbo_role role = 0; role < TVBO_ROLES; role++) {
+            const tvbo_settings *settings = tvbo_space_in(&job->cells[cell].cell, role);
+            const tvbo_variant *variant = settings ? tvbo_variant_of(settings) : NULL;
+            if (variant && shelf->place_of[variant->index] == 0) {
+                shelf->spaces[shelf->count] = (tvbo_shelved){cell, role, .variant = variant};
+                shelf->place_of[variant->index] = ++shelf->count;
+            }
         }
-    }
     return TVBO_OK;
 }
 
@@ -76,14 +88,32 @@ tvbo_status tvbo_space_from_parcel(tvbo_arena *arena, const tvbo_settings *setti
 tvbo_status tvbo_shelf_supply(tvbo_shelf *shelf, int rank, tvbo_arena *arena, tvbo_message *task,
                               tvbo_error *err)
 {
-    const tvbo_shelved *space = shelved_for(shelf, task->cell);
-    const tvbo_settings *settings = &space->variant->settings;
-    if (shelf->holds[rank] == settings)
-        return TVBO_OK;
-    shelf->holds[rank] = space->outline.count > 0 ? settings : NULL;
-    task->parcel = space->parcel.bytes > 0
-                       ? space->parcel
-                       : pack_recipe(arena, tvbo_files_of(shelf->job, settings));
+    for (tvbo_role role = 0; role < TVBO_ROLES; role++) {
+        const tvbo_settings *settings = tvbo_space_in(&shelf->job->cells[task->cell].cell, role);
+        const void **held = &shelf->holds[(size_t)rank * TVBO_ROLES + role];
+        if (!settings || *held == settings)
+            continue;
+        *held = settings;
+        const tvbo_parcel built = shelved_for(shelf, settings)->parcel;
+        task->parcels[role] =
+            built.bytes > 0 ? built : pack_recipe(arena, tvbo_files_of(shelf->job, settings));
+    }
+    return tvbo_arena_check(arena, err);
+}
+
+void tvbo_shelf_doubt(tvbo_shelf *shelf, int rank)
+{
+    for (tvbo_role role = 0; role < TVBO_ROLES; role++)
+        shelf->holds[(size_t)rank * TVBO_ROLES + role] = NULL;
+}
+
+tvbo_status tvbo_shelf_order(const tvbo_shelf *shelf, size_t index, tvbo_arena *arena,
+                             tvbo_message *task, tvbo_error *err)
+{
+    const tvbo_shelved *space = &shelf->spaces[index];
+    task->cell = space->cell;
+    task->parcels[space->role] =
+        pack_recipe(arena, tvbo_files_of(shelf->job, &space->variant->settings));
     return tvbo_arena_check(arena, err);
 }
 
@@ -106,7 +136,7 @@ static void tell(const tvbo_shelved *space, const char *remarks, FILE *messages)
 tvbo_status tvbo_shelf_put(tvbo_shelf *shelf, tvbo_arena *arena, const tvbo_message *result,
                            FILE *messages, tvbo_error *err)
 {
-    tvbo_shelved *space = shelved_for(shelf, result->cell);
+    tvbo_shelved *space = &shelf->spaces[result->rows.first];
     const tvbo_settings *settings = &space->variant->settings;
     TVBO_TRY(tvbo_space_unpack(arena, settings, result->payload, &space->outline, err));
     const bool whole = (double)result->bytes <= shelf->room || shelf->count == 1;
@@ -123,5 +153,5 @@ tvbo_status tvbo_shelf_put(tvbo_shelf *shelf, tvbo_arena *arena, const tvbo_mess
 
 const tvbo_space *tvbo_shelf_outline(const tvbo_shelf *shelf, size_t cell)
 {
-    return &shelved_for(shelf, cell)->outline;
+    return &shelved_for(shelf, shelf->job->cells[cell].cell.space)->outline;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { CHUNK = 1024 };
+
 /* Welford's running means and sums of products, of a field at step n (x) and at step ⌊n/2⌋ (y). */
 typedef struct moments {
     double count, x, y, xx, xy, yy;
@@ -47,7 +49,6 @@ typedef struct reading {
 
 static tvbo_status add_run(void *context, tvbo_range run, tvbo_row_status status, tvbo_error *err)
 {
-    enum { CHUNK = 1024 };
     reading *r = context;
     while (status == TVBO_ROW_DONE && run.count > 0) {
         const tvbo_range rows = tvbo_range_take(&run, CHUNK);
@@ -68,6 +69,46 @@ static tvbo_status read_moments(reading *r, tvbo_field_id field, tvbo_error *err
     if (tvbo_store_size(r->store, r->cell, field) == 0)
         return TVBO_OK;
     return tvbo_store_each_run(r->store, r->cell, TVBO_REPLICATION, r->shard, add_run, r, err);
+}
+
+typedef struct pairing {
+    reading *own;
+    size_t baseline;
+} pairing;
+
+static tvbo_status add_pairs(void *context, tvbo_range run, tvbo_row_status status, tvbo_error *err)
+{
+    const pairing *p = context;
+    tvbo_store *store = p->own->store;
+    const size_t cells[] = {p->own->cell, p->baseline};
+    while (status == TVBO_ROW_DONE && run.count > 0) {
+        const tvbo_range rows = tvbo_range_take(&run, CHUNK);
+        double regret[2][CHUNK];
+        int64_t fingerprints[2][CHUNK];
+        int8_t flags[CHUNK];
+        TVBO_TRY(tvbo_store_read_flags(store, p->baseline, TVBO_REPLICATION, rows, flags, err));
+        for (size_t side = 0; side < 2; side++) {
+            TVBO_TRY(tvbo_store_read(store, cells[side], TVBO_FINGERPRINT, rows, fingerprints[side],
+                                     err));
+            TVBO_TRY(tvbo_store_read_column(store, cells[side], TVBO_CUMULATIVE_REGRET, rows,
+                                            p->own->last, regret[side], err));
+        }
+        for (size_t i = 0; i < rows.count; i++)
+            if (flags[i] == TVBO_ROW_DONE && fingerprints[0][i] == fingerprints[1][i])
+                add_pair(&p->own->sums, regret[0][i] - regret[1][i], 0);
+    }
+    return TVBO_OK;
+}
+
+static tvbo_status compare_with_baseline(reading *r, tvbo_summary_row *row, tvbo_error *err)
+{
+    r->sums = (moments){0};
+    if (row->baseline >= 0)
+        TVBO_TRY(tvbo_store_each_run(r->store, r->cell, TVBO_REPLICATION, r->shard, add_pairs,
+                                     &(pairing){r, (size_t)row->baseline}, err));
+    row->pairs = (int64_t)r->sums.count;
+    row->regret_difference = combination(&r->sums, 1 / (double)row->n, 0);
+    return TVBO_OK;
 }
 
 static tvbo_status measure(reading *r, tvbo_summary_row *row, tvbo_error *err)
@@ -97,7 +138,7 @@ static tvbo_status measure(reading *r, tvbo_summary_row *row, tvbo_error *err)
     TVBO_TRY(tvbo_store_read(r->store, r->cell, TVBO_REGRET_FLOOR, (tvbo_range){r->last, 1, 1},
                              &row->regret_floor, err));
     row->regret_floor /= n;
-    return TVBO_OK;
+    return compare_with_baseline(r, row, err);
 }
 
 typedef size_t census[TVBO_SCOPES][TVBO_ROW_STATUSES];

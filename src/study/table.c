@@ -20,6 +20,7 @@ typedef enum column {
     SWEEP,
     DONE,
     MEAN,
+    DIFFERENCE,
     LATE,
     FLOOR,
     LOWER,
@@ -51,6 +52,7 @@ static const struct {
     [SWEEP] = {"sweep", true},
     [DONE] = {"done", false},
     [MEAN] = {"R_n/n", false},
+    [DIFFERENCE] = {"less baseline", true},
     [LATE] = {"second half", false},
     [FLOOR] = {"floor", false},
     [LOWER] = {"lower", true},
@@ -121,6 +123,7 @@ static line describe(size_t cell, const tvbo_summary_row *row, const tvbo_foreca
     if (row->done != row->replications)
         APPEND(&l, DONE, " of %" PRId64, row->replications);
     append_estimate(&l, MEAN, row->mean_regret);
+    append_estimate(&l, DIFFERENCE, row->regret_difference);
     append_estimate(&l, LATE, row->late_regret);
     append_estimate(&l, FLOOR, (tvbo_estimate){.value = row->regret_floor});
     append_estimate(&l, LOWER, (tvbo_estimate){.value = row->lower_bound.value});

@@ -3,7 +3,6 @@
 #include "base/aside.h"
 #include "parallel/grid.h"
 #include "replication/spectrum.h"
-#include "study/shelf.h"
 
 #include <math.h>
 
@@ -33,7 +32,8 @@ tvbo_spectrum_inputs tvbo_spectrum_inputs_of(const tvbo_message *task, size_t n)
 void tvbo_worker_release(tvbo_worker *worker)
 {
     tvbo_arena_release(&worker->cell_arena);
-    tvbo_arena_release(&worker->space_arena);
+    for (tvbo_role role = 0; role < TVBO_ROLES; role++)
+        tvbo_arena_release(&worker->held[role].arena);
     *worker = (tvbo_worker){.job = worker->job, .stopping = worker->stopping};
 }
 
@@ -70,8 +70,10 @@ static tvbo_status build_space(turn *t)
     TVBO_SCOPED_ARENA(scratch);
     tvbo_space space;
     tvbo_remarks remarks = {""};
-    TVBO_TRY(tvbo_space_from_parcel(&scratch, t->cell->space, t->task->parcel, &space, &remarks,
-                                    t->err));
+    const tvbo_role role =
+        t->task->parcels[TVBO_TRUE_SPACE].bytes > 0 ? TVBO_TRUE_SPACE : TVBO_MODEL_SPACE;
+    TVBO_TRY(tvbo_space_from_parcel(&scratch, tvbo_space_in(t->cell, role), t->task->parcels[role],
+                                    &space, &remarks, t->err));
     t->result->payload = tvbo_space_pack(t->arena, &space, false);
     TVBO_TRY(tvbo_arena_check(t->arena, t->err));
     t->result->bytes = tvbo_space_bytes(&space);
@@ -79,40 +81,53 @@ static tvbo_status build_space(turn *t)
     return TVBO_OK;
 }
 
-static tvbo_status hold_space(turn *t)
+static tvbo_status hold_space(turn *t, tvbo_role role)
 {
-    tvbo_worker *worker = t->worker;
-    if (worker->space_settings == t->cell->space)
+    const tvbo_settings *settings = tvbo_space_in(t->cell, role);
+    tvbo_held_space *held = &t->worker->held[role];
+    if (!settings || held->settings == settings)
         return TVBO_OK;
-    tvbo_worker_release(worker);
-    if (t->task->parcel.bytes == 0)
+    tvbo_arena_release(&held->arena);
+    *held = (tvbo_held_space){.expected_maximum = NAN};
+    if (t->task->parcels[role].bytes == 0)
         return tvbo_fail(t->err, TVBO_OUT_OF_MEMORY, "out of memory for the space");
-    TVBO_TRY(tvbo_space_from_parcel(&worker->space_arena, t->cell->space, t->task->parcel,
-                                    &worker->space, &(tvbo_remarks){""}, t->err));
-    worker->space_settings = t->cell->space;
-    worker->expected_maximum = NAN;
+    TVBO_TRY(tvbo_space_from_parcel(&held->arena, settings, t->task->parcels[role], &held->space,
+                                    &(tvbo_remarks){""}, t->err));
+    held->settings = settings;
     return TVBO_OK;
+}
+
+/* Lets go of the cell that the rank held. */
+static tvbo_status hold_spaces(turn *t, tvbo_spaces *spaces)
+{
+    tvbo_held_space *held = t->worker->held;
+    t->worker->cell = NULL;
+    tvbo_arena_release(&t->worker->cell_arena);
+    const bool wrong = tvbo_space_in(t->cell, TVBO_MODEL_SPACE);
+    *spaces = (tvbo_spaces){&held[TVBO_TRUE_SPACE].space,
+                            &held[wrong ? TVBO_MODEL_SPACE : TVBO_TRUE_SPACE].space};
+    TVBO_TRY(hold_space(t, TVBO_TRUE_SPACE));
+    return hold_space(t, TVBO_MODEL_SPACE);
 }
 
 static tvbo_status hold_cell(turn *t)
 {
     tvbo_worker *worker = t->worker;
-    TVBO_TRY(hold_space(t));
-    worker->cell = NULL;
-    tvbo_arena_release(&worker->cell_arena);
+    tvbo_spaces spaces;
+    TVBO_TRY(hold_spaces(t, &spaces));
     void *packed = tvbo_arena_copy(&worker->cell_arena, t->task->payload, t->task->input_start);
     TVBO_TRY(tvbo_arena_check(&worker->cell_arena, t->err));
-    TVBO_TRY(tvbo_simulation_create(&worker->cell_arena, t->cell, &worker->space,
-                                    tvbo_plan_unpack(packed), &worker->simulation, t->err));
+    TVBO_TRY(tvbo_simulation_create(&worker->cell_arena, t->cell, spaces, tvbo_plan_unpack(packed),
+                                    &worker->simulation, t->err));
     worker->cell = t->cell;
     return TVBO_OK;
 }
 
 static tvbo_status plan_cell(turn *t)
 {
-    TVBO_TRY(hold_space(t));
-    const tvbo_space *space = &t->worker->space;
-    tvbo_plan plan = {.candidates = space->count, .axes = space->axes};
+    tvbo_spaces spaces;
+    TVBO_TRY(hold_spaces(t, &spaces));
+    tvbo_plan plan = {.candidates = spaces.truth->count, .axes = spaces.truth->axes};
     const tvbo_layout layout = tvbo_layout_of(t->cell, &plan);
     for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
         if (tvbo_scope_bytes(&layout, scope) > MOST_ROW_BYTES)
@@ -120,7 +135,7 @@ static tvbo_status plan_cell(turn *t)
                 t->err, "trace", "one %s would store %.3g GB, and the limit is %.3g GB",
                 tvbo_scopes[scope].replicated ? "replication" : "cell's covariances",
                 (double)tvbo_scope_bytes(&layout, scope) / 1e9, MOST_ROW_BYTES / 1e9);
-    TVBO_TRY(tvbo_plan_create(t->arena, t->cell, space, &plan, t->err));
+    TVBO_TRY(tvbo_plan_create(t->arena, t->cell, spaces, &plan, t->err));
     size_t bytes = 0;
     t->result->payload = tvbo_plan_pack(t->arena, &plan, &bytes);
     TVBO_TRY(tvbo_arena_check(t->arena, t->err));
@@ -146,7 +161,8 @@ static tvbo_status fill_row(turn *t, const tvbo_rows *rows, size_t row, tvbo_err
     if (rows->scope == TVBO_REPLICATION)
         return tvbo_replicate(simulation, index_of(t, row), t->poll, rows, row, err);
     if (rows->scope == TVBO_SETUP)
-        return tvbo_set_up(simulation, &t->worker->expected_maximum, t->poll, rows, err);
+        return tvbo_set_up(simulation, &t->worker->held[TVBO_TRUE_SPACE].expected_maximum, t->poll,
+                           rows, err);
     if (rows->scope == TVBO_TIME_SPECTRUM)
         return tvbo_measure_time_spectrum(simulation, &solver, rows, err);
     const tvbo_spectrum_inputs inputs = tvbo_spectrum_inputs_of(t->task, t->cell->n);

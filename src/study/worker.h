@@ -2,22 +2,26 @@
  *
  * A task's kind is TVBO_TASK_SPACE or TVBO_TASK_PLAN, whose result is the cell's packed space or
  * plan; or else a tvbo_scope: its payload then starts with that plan, and its result is rows of
- * that scope. Its parcel, if it has one, is the cell's space. */
+ * that scope. Its parcels are the cell's spaces, where the rank lacks them. */
 #pragma once
 
-#include "job/job.h"
-#include "parallel/farm.h"
 #include "replication/simulation.h"
+#include "study/shelf.h"
 
 enum { TVBO_TASK_SPACE = TVBO_SCOPES, TVBO_TASK_PLAN };
+
+typedef struct tvbo_held_space {
+    tvbo_arena arena;
+    const tvbo_settings *settings; /* NULL while none is held */
+    tvbo_space space;
+    double expected_maximum;
+} tvbo_held_space;
 
 typedef struct tvbo_worker {
     const tvbo_job *job;
     tvbo_stopping stopping;
-    tvbo_arena space_arena, cell_arena;
-    const tvbo_settings *space_settings; /* NULL while no space is held */
-    tvbo_space space;
-    double expected_maximum;
+    tvbo_held_space held[TVBO_ROLES];
+    tvbo_arena cell_arena;
     const tvbo_cell *cell; /* NULL while no cell is held */
     tvbo_simulation simulation;
 } tvbo_worker;

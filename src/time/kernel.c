@@ -4,19 +4,13 @@
 
 extern const tvbo_time_kernel tvbo_time_rbf, tvbo_time_matern, tvbo_time_rational_quadratic,
     tvbo_time_markov, tvbo_time_sinc, tvbo_time_sinc2, tvbo_time_periodic, tvbo_time_cosines,
-    tvbo_time_constant;
+    tvbo_time_constant, tvbo_time_sum, tvbo_time_product;
 
 static const tvbo_option *const registry[] = {
-    &tvbo_time_rbf.option,
-    &tvbo_time_matern.option,
-    &tvbo_time_rational_quadratic.option,
-    &tvbo_time_markov.option,
-    &tvbo_time_sinc.option,
-    &tvbo_time_sinc2.option,
-    &tvbo_time_periodic.option,
-    &tvbo_time_cosines.option,
-    &tvbo_time_constant.option,
-    NULL,
+    &tvbo_time_rbf.option,      &tvbo_time_matern.option,  &tvbo_time_rational_quadratic.option,
+    &tvbo_time_markov.option,   &tvbo_time_sinc.option,    &tvbo_time_sinc2.option,
+    &tvbo_time_periodic.option, &tvbo_time_cosines.option, &tvbo_time_constant.option,
+    &tvbo_time_sum.option,      &tvbo_time_product.option, NULL,
 };
 
 const tvbo_key tvbo_key_time_kernel = {.name = "kernel", .options = registry};
@@ -40,7 +34,7 @@ const char *tvbo_class_name(tvbo_class spectrum)
                                         [TVBO_BAND_LIMITED] = "band-limited",
                                         [TVBO_ALMOST_PERIODIC] = "almost-periodic",
                                         [TVBO_LOW_RANK] = "low-rank"};
-    return names[spectrum];
+    return spectrum & TVBO_CONTINUOUS && spectrum & TVBO_DISCRETE ? "mixed" : names[spectrum];
 }
 
 void tvbo_correlate_radial(const tvbo_radial *radial, const tvbo_settings *settings, double delta,

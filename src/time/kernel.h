@@ -2,17 +2,22 @@
 #pragma once
 
 #include "base/settings.h"
+#include "numerics/hankel.h"
 #include "numerics/radial.h"
-#include "numerics/realization.h"
 #include "time/lines.h"
 
-/* By the support of the spectrum: continuous or discrete, unbounded or bounded. */
+/* By the parts of the spectrum, and its support. Both kinds of part make a class `mixed`. */
 typedef enum tvbo_class {
-    TVBO_BROADBAND,
-    TVBO_BAND_LIMITED,
-    TVBO_ALMOST_PERIODIC,
-    TVBO_LOW_RANK
+    TVBO_CONTINUOUS = 1,
+    TVBO_DISCRETE = 2,
+    TVBO_UNBOUNDED = 4,
+    TVBO_BROADBAND = TVBO_CONTINUOUS | TVBO_UNBOUNDED,
+    TVBO_BAND_LIMITED = TVBO_CONTINUOUS,
+    TVBO_ALMOST_PERIODIC = TVBO_DISCRETE | TVBO_UNBOUNDED,
+    TVBO_LOW_RANK = TVBO_DISCRETE
 } tvbo_class;
+
+struct tvbo_temporal;
 
 typedef struct tvbo_time_kernel {
     tvbo_option option;
@@ -31,6 +36,13 @@ typedef struct tvbo_time_kernel {
                            tvbo_realization *realization, tvbo_error *err);
     /* Replaces each frequency ω ≥ 0 by S(ω) = ∫ k_T(t) e^(−2πiωt) dt, or returns false. */
     bool (*density)(const tvbo_settings *settings, double delta, size_t count, double *values);
+
+    /* A kernel made of terms has these in place of `correlate`. */
+    bool adds; /* its terms are independent parts of the objective */
+    void (*combine)(bool first, double weight, size_t count, const double *term, double *lags);
+    /* As tvbo_temporal_realize, from those of the terms, into {0}; it need not set the errors. */
+    tvbo_status (*assemble)(tvbo_arena *arena, const struct tvbo_temporal *temporal, tvbo_form form,
+                            double tolerance, tvbo_realization *realization, tvbo_error *err);
 } tvbo_time_kernel;
 
 extern const tvbo_key tvbo_key_time_kernel, tvbo_key_time_lengthscale, tvbo_key_bandwidth;

@@ -11,16 +11,28 @@ tvbo_status tvbo_lines_reserve(tvbo_arena *arena, size_t count, tvbo_lines *line
     return tvbo_arena_check(arena, err);
 }
 
-void tvbo_lines_add(tvbo_lines *lines, size_t harmonic, double fundamental, double weight)
+static void add_folded(tvbo_lines *lines, double turns, double rounding, double weight)
 {
-    const double rounding = 2 * DBL_EPSILON * (double)harmonic * fundamental;
-    double frequency = fabs(tvbo_turns(harmonic, fundamental));
+    double frequency = fabs(turns);
     if (frequency <= rounding)
         frequency = 0;
     else if (frequency >= 0.5 - rounding)
         frequency = 0.5;
     lines->line[lines->count++] =
         (tvbo_line){.frequency = frequency, .rounding = rounding, .weight = weight};
+}
+
+void tvbo_lines_add(tvbo_lines *lines, size_t harmonic, double fundamental, double weight)
+{
+    add_folded(lines, tvbo_turns(harmonic, fundamental),
+               2 * DBL_EPSILON * (double)harmonic * fundamental, weight);
+}
+
+void tvbo_lines_add_beats(tvbo_lines *lines, tvbo_line first, tvbo_line second)
+{
+    for (int sign = -1; sign <= 1; sign += 2)
+        add_folded(lines, tvbo_turns(1, first.frequency + sign * second.frequency),
+                   first.rounding + second.rounding, first.weight * second.weight / 2);
 }
 
 tvbo_status tvbo_lines_constant(tvbo_arena *arena, tvbo_lines *lines, tvbo_error *err)

@@ -25,6 +25,9 @@ tvbo_status tvbo_lines_reserve(tvbo_arena *arena, size_t count, tvbo_lines *line
 /* Adds the line at harmonic · fundamental cycles a step. Weights are relative. */
 void tvbo_lines_add(tvbo_lines *lines, size_t harmonic, double fundamental, double weight);
 
+/* Adds the two lines of a product of cosines. */
+void tvbo_lines_add_beats(tvbo_lines *lines, tvbo_line first, tvbo_line second);
+
 /* The one line of a static kernel. */
 tvbo_status tvbo_lines_constant(tvbo_arena *arena, tvbo_lines *lines, tvbo_error *err);
 

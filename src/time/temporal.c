@@ -1,6 +1,7 @@
 #include "time/temporal.h"
 
 #include "numerics/weights.h"
+#include "time/terms.h"
 
 #include <math.h>
 
@@ -16,7 +17,19 @@ double *tvbo_time_lags(tvbo_arena *arena, const tvbo_settings *settings, double 
     double *lags = tvbo_doubles(arena, count);
     if (!lags)
         return NULL;
-    tvbo_time_kernel_of(settings)->correlate(settings, delta, count, lags);
+    const tvbo_time_kernel *kernel = tvbo_time_kernel_of(settings);
+    const tvbo_time_terms terms = tvbo_terms_of(settings);
+    if (terms.count == 0)
+        kernel->correlate(settings, delta, count, lags);
+    for (size_t i = 0; i < terms.count; i++) {
+        TVBO_SCOPED_ARENA(scratch);
+        const double *term = tvbo_time_lags(&scratch, terms.kernels[i], delta, count);
+        if (!term) {
+            arena->denied_bytes = scratch.denied_bytes;
+            return NULL;
+        }
+        kernel->combine(i == 0, terms.weights[i], count, term, lags);
+    }
     for (size_t j = 0; j < count; j++)
         if (fabs(lags[j]) < 1e-60) /* their products would be slow subnormal numbers */
             lags[j] = 0;
@@ -49,7 +62,13 @@ tvbo_status tvbo_temporal_create(tvbo_arena *arena, const tvbo_settings *setting
     if (temporal->lines.count == 0 && kernel->realize)
         TVBO_TRY(kernel->realize(arena, settings, delta, &temporal->exact, err));
 
-    const bool fitted = tvbo_temporal_is_fitted(temporal);
+    const tvbo_time_terms terms = tvbo_terms_of(settings);
+    if (temporal->lines.count == 0 && terms.count > 0)
+        temporal->terms = TVBO_NEW(arena, tvbo_temporal, terms.count);
+    for (size_t i = 0; temporal->terms && i < terms.count; i++)
+        TVBO_TRY(tvbo_temporal_create(arena, terms.kernels[i], delta, n, &temporal->terms[i], err));
+
+    const bool fitted = tvbo_temporal_is_fitted(temporal) && !kernel->adds;
     temporal->lags =
         tvbo_time_lags(arena, settings, delta, fitted ? tvbo_hankel_lags(horizon) : horizon + 1);
     TVBO_TRY(tvbo_arena_check(arena, err));
@@ -69,12 +88,35 @@ tvbo_status tvbo_temporal_create(tvbo_arena *arena, const tvbo_settings *setting
     return TVBO_OK;
 }
 
+/* A product may also be fitted as a whole, which is often far smaller. */
+static tvbo_status realize_terms(tvbo_arena *arena, const tvbo_temporal *temporal, tvbo_form form,
+                                 double tolerance, tvbo_realization *realization, tvbo_error *err)
+{
+    *realization = (tvbo_realization){0};
+    TVBO_TRY(tvbo_time_kernel_of(temporal->settings)
+                 ->assemble(arena, temporal, form, tolerance, realization, err));
+    realization->error_norm = INFINITY;
+    if (realization->order > 0)
+        TVBO_TRY(tvbo_measure_error(temporal->lags, temporal->horizon, realization, err));
+    if (!temporal->hankel.lags)
+        return TVBO_OK;
+    tvbo_realization fit;
+    TVBO_TRY(tvbo_hankel_fit(arena, &temporal->hankel, form, tolerance, &fit, err));
+    const double ours = fmax(tolerance, realization->error_norm),
+                 theirs = fmax(tolerance, fit.error_norm);
+    if (theirs < ours || (theirs == ours && fit.order < realization->order))
+        *realization = fit;
+    return TVBO_OK;
+}
+
 tvbo_status tvbo_temporal_realize(tvbo_arena *arena, const tvbo_temporal *temporal, tvbo_form form,
                                   double tolerance, tvbo_realization *realization, tvbo_error *err)
 {
     if (temporal->lines.count > 0)
         return tvbo_lines_realize(arena, &temporal->lines, temporal->horizon, tolerance,
                                   realization, err);
+    if (temporal->terms)
+        return realize_terms(arena, temporal, form, tolerance, realization, err);
     if (tvbo_temporal_is_fitted(temporal))
         return tvbo_hankel_fit(arena, &temporal->hankel, form, tolerance, realization, err);
     *realization = temporal->exact;

@@ -1,7 +1,6 @@
 /* A temporal kernel on the steps of one run, and the realizations that can stand for it. */
 #pragma once
 
-#include "numerics/hankel.h"
 #include "time/kernel.h"
 
 typedef struct tvbo_temporal {
@@ -13,7 +12,8 @@ typedef struct tvbo_temporal {
     double norm;      /* √Σ k(j)² over the horizon */
     tvbo_lines lines; /* none unless the spectrum is discrete */
     tvbo_realization exact;
-    tvbo_hankel hankel; /* only when there are no lines and no exact realization */
+    tvbo_hankel hankel;          /* empty for lines, an exact realization or a sum */
+    struct tvbo_temporal *terms; /* those of tvbo_terms_of; NULL if there are lines */
 } tvbo_temporal;
 
 size_t tvbo_horizon(size_t n);

@@ -16,7 +16,7 @@ static void try_override(tvbo_arena *arena, char *text)
     *last_line = '\0';
     tvbo_document document = {0};
     tvbo_error err;
-    if (tvbo_parse_text(arena, text, "job", &document, &err) == TVBO_OK)
+    if (tvbo_parse_text(arena, text, "job", NULL, &document, &err) == TVBO_OK)
         tvbo_parse_override(arena, last_line + 1, &document, &err);
 }
 

@@ -1,0 +1,105 @@
+/* libtvbo: replications of time-varying Bayesian optimization, and acquisition functions of your
+ * own. It needs neither MPI nor HDF5. The manual is library.md. */
+#ifndef TVBO_H
+#define TVBO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TVBO_PUBLIC __attribute__((visibility("default")))
+
+/* ---- Running replications ----
+ *
+ * `keys` are the lines of a job file's section, without its title; other sections may follow them.
+ * A function that fails gives NULL or false, and says why in `why` unless that is NULL. Creating
+ * anything sets OpenBLAS to one thread and turns GSL's error handler off. */
+
+typedef struct tvbo_reason {
+    char text[1024];
+} tvbo_reason;
+
+typedef struct tvbo_space_handle tvbo_space_handle;
+typedef struct tvbo_time_handle tvbo_time_handle;
+typedef struct tvbo_cell_handle tvbo_cell_handle;
+
+TVBO_PUBLIC tvbo_space_handle *tvbo_new_space(const char *keys, tvbo_reason *why);
+TVBO_PUBLIC size_t tvbo_space_size(const tvbo_space_handle *space);
+TVBO_PUBLIC size_t tvbo_space_axes(const tvbo_space_handle *space);
+TVBO_PUBLIC const double *tvbo_space_points(const tvbo_space_handle *space); /* size × axes */
+/* NaN for a candidate that is out of range. */
+TVBO_PUBLIC double tvbo_space_covariance(const tvbo_space_handle *space, size_t x, size_t y);
+
+TVBO_PUBLIC tvbo_time_handle *tvbo_new_time(const char *keys, tvbo_reason *why);
+/* lags[j] = k_T(j · delta) for j < count */
+TVBO_PUBLIC bool tvbo_time_covariance(const tvbo_time_handle *time, double delta, size_t count,
+                                      double *lags, tvbo_reason *why);
+
+/* `keys` are those of [study], and then any [policy]. The space must outlive the cell. */
+TVBO_PUBLIC tvbo_cell_handle *tvbo_new_cell(const tvbo_space_handle *space,
+                                            const tvbo_time_handle *time, const char *keys,
+                                            tvbo_reason *why);
+TVBO_PUBLIC size_t tvbo_cell_steps(const tvbo_cell_handle *cell);
+
+/* Room for a value at each step. Those that are NULL are left out. */
+typedef struct tvbo_outputs {
+    int32_t *choice;
+    double *observation, *regret, *posterior_mean, *posterior_variance;
+} tvbo_outputs;
+
+/* Gives what tvbo_mc would for that replication. */
+TVBO_PUBLIC bool tvbo_run(const tvbo_cell_handle *cell, uint32_t replication, tvbo_outputs outputs,
+                          tvbo_reason *why);
+
+/* Any of the three handles, or NULL. */
+TVBO_PUBLIC void tvbo_free(void *handle);
+
+/* ---- Your own acquisition function ----
+ *
+ * Define `tvbo_acquisition_plugin` in a shared object. It need not link to libtvbo. */
+
+#define TVBO_PLUGIN_VERSION 1
+
+/* What the policy sees. It is the same object throughout a replication. */
+typedef struct tvbo_view {
+    size_t parameter_count;
+    const double *parameters; /* from the job */
+    size_t candidates, axes;
+    const double *points; /* candidates × axes */
+
+    size_t step; /* from 1; it is 0 in `start` */
+    double time;
+    const double *mean, *variance; /* of the objective now, at each candidate */
+    const int32_t *choices;        /* for each of the step − 1 earlier steps */
+    const double *observations;
+    size_t forgotten; /* how many of those the posterior no longer has */
+
+    /* The replication's own random stream: on (0, 1), and N(0, 1). */
+    double (*uniform)(struct tvbo_view *view);
+    double (*normal)(struct tvbo_view *view);
+
+    void *state; /* yours; NULL at first */
+    bool reset;  /* set it, and the posterior keeps only this step's observation */
+} tvbo_view;
+
+typedef struct tvbo_plugin {
+    int version; /* TVBO_PLUGIN_VERSION */
+    /* Give one of these two: a score for each candidate, of which the best is taken; or a
+     * candidate. */
+    void (*score)(tvbo_view *view, double *scores);
+    int64_t (*choose)(tvbo_view *view);
+    /* Optional, once for each replication. If `start` gives false, the replication fails. */
+    bool (*start)(tvbo_view *view);
+    void (*finish)(tvbo_view *view);
+} tvbo_plugin;
+
+TVBO_PUBLIC extern const tvbo_plugin tvbo_acquisition_plugin;
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,107 @@
+/* Two ways to spare the M·m² operations that the variances take. */
+#include "base/common.h"
+#include "engine/features.h"
+#include "numerics/linalg.h"
+
+#include <math.h>
+
+enum { MOST_PRODUCT_WORK = 1 << 26 };
+static const double PRODUCT_ERROR = 1e-12; /* of the largest variance */
+static const double SCREEN_ERRORS[TVBO_SCREENS] = {3e-3, 1e-5};
+
+static size_t pairs_of(size_t m)
+{
+    return m * (m + 1) / 2;
+}
+
+/* The most that still save work; 0 if finding them would take too long. */
+static size_t most_products(const tvbo_model *model, size_t m)
+{
+    const size_t count = model->space->count;
+    if (model->demand < TVBO_NEEDS_BEST ||
+        (double)(pairs_of(m) * m) * (double)count > MOST_PRODUCT_WORK)
+        return 0;
+    return count * m * m / (count + pairs_of(m)) / 4;
+}
+
+/* Products of smooth features are smooth, so few functions span them all: about 2m on a line.
+ * Gram–Schmidt with pivoting finds those. */
+static tvbo_status span_products(tvbo_arena *arena, size_t most, tvbo_basis *basis, tvbo_error *err)
+{
+    const tvbo_space *space = basis->space;
+    const size_t count = space->count, pairs = pairs_of(basis->m);
+    TVBO_SCOPED_ARENA(scratch);
+    double *rest = tvbo_doubles(&scratch, pairs * count), *norms = tvbo_doubles(&scratch, pairs);
+    double *products = tvbo_doubles(&scratch, most * count),
+           *loadings = tvbo_doubles(&scratch, most * pairs);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    for (size_t a = 0, pair = 0; a < basis->m; a++)
+        for (size_t b = 0; b <= a; b++, pair++)
+            for (size_t x = 0; x < count; x++)
+                rest[pair * count + x] = (a == b ? 1 : 2) * space->features[a * count + x] *
+                                         space->features[b * count + x];
+    for (size_t r = 0; r < most; r++) {
+        for (size_t pair = 0; pair < pairs; pair++)
+            norms[pair] = cblas_ddot((int)count, rest + pair * count, 1, rest + pair * count, 1);
+        const size_t pivot = tvbo_index_of_largest(pairs, norms);
+        if (sqrt(norms[pivot]) <= PRODUCT_ERROR * space->largest_variance) {
+            basis->product_count = r;
+            basis->products = tvbo_arena_copy(arena, products, r * count * sizeof(double));
+            basis->loadings = tvbo_arena_copy(arena, loadings, r * pairs * sizeof(double));
+            break;
+        }
+        double *product = products + r * count, *loading = loadings + r * pairs;
+        cblas_daxpy((int)count, 1 / sqrt(norms[pivot]), rest + pivot * count, 1, product, 1);
+        tvbo_gemv(CblasNoTrans, pairs, count, 1, rest, count, product, 0, loading);
+        cblas_dger(CblasRowMajor, (int)pairs, (int)count, -1, loading, 1, product, 1, rest,
+                   (int)count);
+    }
+    return tvbo_arena_check(arena, err);
+}
+
+static size_t screen_features(const tvbo_model *model, size_t m, size_t screen)
+{
+    const tvbo_space *space = model->space;
+    const size_t leading =
+        tvbo_space_features_for(space, SCREEN_ERRORS[screen] * space->largest_variance);
+    const bool pays = 3 * leading < 2 * m && space->count * m * m > 1 << 18;
+    return model->demand == TVBO_NEEDS_BEST && pays ? leading : 0;
+}
+
+tvbo_status tvbo_basis_create(tvbo_arena *arena, const tvbo_model *model, size_t m,
+                              tvbo_basis *basis, tvbo_error *err)
+{
+    const tvbo_space *space = model->space;
+    *basis = (tvbo_basis){.space = space, .m = m};
+    if (most_products(model, m) > m)
+        TVBO_TRY(span_products(arena, most_products(model, m), basis, err));
+    for (size_t screen = 0; basis->product_count == 0 && screen < TVBO_SCREENS; screen++) {
+        const size_t leading = screen_features(model, m, screen);
+        if (leading == 0)
+            break;
+        double *left = tvbo_arena_copy(arena, space->variances, space->count * sizeof(double));
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        tvbo_subtract_products(leading, space->count, space->features, space->count,
+                               space->features, left);
+        basis->screen_features[screen] = leading;
+        basis->unexplained[basis->screen_count++] = left;
+    }
+    return TVBO_OK;
+}
+
+double tvbo_weights_seconds(const tvbo_model *model, size_t m)
+{
+    const double count = (double)model->space->count, size = (double)m;
+    const double seconds = 3e-7 + 2 * tvbo_stream_seconds(size * size) +
+                           (model->demand > TVBO_NEEDS_NOTHING) * tvbo_stream_seconds(count * size);
+    if (model->demand == TVBO_NEEDS_DRAW)
+        return seconds + size * (1e-7 + size * size / 6e10);
+    if (model->demand < TVBO_NEEDS_BEST)
+        return seconds;
+    if ((double)most_products(model, m) > 3 * size)
+        return seconds + tvbo_stream_seconds(2.5 * size * (count + (double)pairs_of(m)));
+    const double leading = (double)screen_features(model, m, 0);
+    const double squares =
+        leading > 0 ? leading * (leading + 8) + size * size / 12 : size * (size + 8);
+    return seconds + 2 * count * squares / 45e9;
+}

@@ -1,0 +1,53 @@
+/* The dense engine grows the Cholesky factor UᵀU of K + σ₀²I by a column a step. With k the
+ * covariance of the past observations with f(x) now, and v = U⁻ᵀk: mean = vᵀU⁻ᵀy, variance = k_S(x,
+ * x) − vᵀv.
+ *
+ * Where k_T vanishes after w steps, k is 0 but for its last w entries, so the trailing w × w block
+ * of U is all that counts. It works on the m features or on the candidates themselves, whichever is
+ * cheaper. This header is private to its files. */
+#pragma once
+
+#include "engine/features.h"
+#include "numerics/linalg.h"
+
+enum { TVBO_DENSE_TILE = 128 }; /* candidates solved for at a time */
+
+typedef struct tvbo_dense_tables {
+    tvbo_model model;
+    tvbo_basis basis; /* of no features, to work on the candidates */
+    size_t window, capacity;
+    size_t width; /* of a row: m, or M */
+    const double *lags;
+    const size_t *strongest; /* the lags 1 to `window`, by falling |k_T| */
+} tvbo_dense_tables;
+
+typedef struct tvbo_dense {
+    const tvbo_dense_tables *shared;
+    size_t oldest, end;  /* the observations in the window, as places in the next four arrays */
+    double *factor;      /* capacity × capacity: U */
+    double *rows;        /* capacity × width: φ(x_i), or k_S(x_i, ·) */
+    double *innovations; /* U⁻ᵀy */
+    int32_t *choices;
+    double *solved; /* window × columns: v for the features, or for some candidates */
+    double *gain;   /* v for the candidate about to be observed */
+    double *vector; /* window values of workspace */
+    double *square; /* workspace for the covariance of some observations */
+    tvbo_weights weights;
+} tvbo_dense;
+
+static inline size_t tvbo_dense_kept(const tvbo_dense *e)
+{
+    return e->end - e->oldest;
+}
+
+/* The corner of U where the window starts. */
+static inline double *tvbo_dense_corner(const tvbo_dense *e)
+{
+    return e->factor + e->oldest * (e->shared->capacity + 1);
+}
+
+/* The most observations that a bound on the variance uses. */
+size_t tvbo_dense_largest_screen(size_t window);
+
+/* For when it works on the candidates. */
+extern const tvbo_queries tvbo_dense_queries;

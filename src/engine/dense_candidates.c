@@ -1,0 +1,168 @@
+/* The dense engine on the candidates' own covariances. */
+#include "base/common.h"
+#include "engine/dense.h"
+
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+enum { FIRST_SCREEN = 8, SCREEN_GROWTH = 3, LARGEST_SCREEN = 216 };
+
+size_t tvbo_dense_largest_screen(size_t window)
+{
+    return tvbo_min(window, LARGEST_SCREEN);
+}
+
+/* Of the i-th observation in the window, with now. */
+static double lag_of(const tvbo_dense *e, size_t i)
+{
+    return e->shared->lags[tvbo_dense_kept(e) - i];
+}
+
+static const double *row_of(const tvbo_dense *e, size_t i)
+{
+    return e->rows + (e->oldest + i) * e->shared->width;
+}
+
+/* values += scale · kᵀU⁻¹ vector, at every candidate. Spoils the vector. */
+static void add_interpolant(const tvbo_dense *e, double scale, double *vector, double *values)
+{
+    const size_t kept = tvbo_dense_kept(e), count = e->shared->width;
+    tvbo_solve_upper(CblasNoTrans, kept, 1, tvbo_dense_corner(e), e->shared->capacity, vector);
+    for (size_t i = 0; i < kept; i++)
+        vector[i] *= lag_of(e, i);
+    tvbo_gemv(CblasTrans, kept, count, scale, row_of(e, 0), count, vector, 1, values);
+}
+
+static void means(void *state, double *mean)
+{
+    const tvbo_dense *e = state;
+    memcpy(e->vector, e->innovations + e->oldest, tvbo_dense_kept(e) * sizeof(double));
+    memset(mean, 0, e->shared->width * sizeof *mean);
+    add_interpolant(e, 1, e->vector, mean);
+}
+
+/* Some observations, and the factor of their own covariance. */
+typedef struct evidence {
+    size_t count;
+    const size_t *places; /* in the window; NULL for all of it */
+    const double *factor;
+    size_t stride;
+} evidence;
+
+TVBO_VECTORIZED static void whiten(const tvbo_dense *e, evidence seen, tvbo_subset tile,
+                                   size_t start, double *solved)
+{
+    for (size_t i = 0; i < seen.count; i++) {
+        const size_t place = seen.places ? seen.places[i] : i;
+        const double lag = lag_of(e, place), *restrict row = row_of(e, place);
+        double *restrict cross = solved + i * tile.count;
+        if (tile.members)
+            for (size_t x = 0; x < tile.count; x++)
+                cross[x] = lag * row[tile.members[start + x]];
+        else
+            for (size_t x = 0; x < tile.count; x++)
+                cross[x] = lag * row[start + x];
+    }
+    tvbo_solve_upper(CblasTrans, seen.count, tile.count, seen.factor, seen.stride, solved);
+}
+
+static evidence whole_window(const tvbo_dense *e)
+{
+    return (evidence){tvbo_dense_kept(e), NULL, tvbo_dense_corner(e), e->shared->capacity};
+}
+
+/* The upper triangle of the observations' covariance; with `given_now`, given f at this step too.
+ */
+static bool factor_covariance(const tvbo_dense *e, evidence seen, bool given_now)
+{
+    for (size_t i = 0; i < seen.count; i++) {
+        const size_t a = seen.places ? seen.places[i] : i;
+        for (size_t j = i; j < seen.count; j++) {
+            const size_t b = seen.places ? seen.places[j] : j;
+            const double in_time = e->shared->lags[a > b ? a - b : b - a] -
+                                   (given_now ? lag_of(e, a) * lag_of(e, b) : 0);
+            e->square[i * seen.count + j] = in_time * row_of(e, a)[e->choices[e->oldest + b]];
+        }
+        e->square[i * seen.count + i] += e->shared->model.noise;
+    }
+    const int order = (int)seen.count;
+    return order == 0 || LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', order, e->square, order) == 0;
+}
+
+/* The variance given only the observations most correlated with now bounds it from above. Gives
+ * the whole window where that would save little. */
+static evidence choose_evidence(const tvbo_dense *e, size_t effort, size_t candidates,
+                                size_t *places)
+{
+    const double kept = (double)tvbo_dense_kept(e),
+                 q = FIRST_SCREEN * pow(SCREEN_GROWTH, (double)effort);
+    if (q > LARGEST_SCREEN ||
+        (double)candidates * (kept * kept - 4 * q * q) < 100 * q * q + 8 * kept * kept)
+        return whole_window(e);
+    evidence screen = {0, places, e->square, (size_t)q};
+    for (const size_t *lag = e->shared->strongest; screen.count < screen.stride; lag++)
+        if (*lag <= tvbo_dense_kept(e))
+            places[screen.count++] = tvbo_dense_kept(e) - *lag;
+    return factor_covariance(e, screen, false) ? screen : whole_window(e);
+}
+
+static bool variances(void *state, size_t effort, tvbo_subset subset, double *variance)
+{
+    const tvbo_dense *e = state;
+    size_t places[LARGEST_SCREEN];
+    const evidence seen = tvbo_dense_kept(e) > FIRST_SCREEN
+                              ? choose_evidence(e, effort, subset.count, places)
+                              : whole_window(e);
+    const tvbo_space *space = e->shared->model.space;
+    const double margin = seen.places ? TVBO_BOUND_MARGIN * space->largest_variance : 0;
+    for (size_t start = 0; start < subset.count; start += TVBO_DENSE_TILE) {
+        const size_t width = tvbo_min(TVBO_DENSE_TILE, subset.count - start);
+        whiten(e, seen, (tvbo_subset){width, subset.members}, start, e->solved);
+        for (size_t x = start; x < start + width; x++)
+            variance[x] = space->variances[tvbo_member(subset, x)] + margin;
+        tvbo_subtract_products(seen.count, width, e->solved, width, e->solved, variance + start);
+    }
+    return !seen.places;
+}
+
+/* Matheron's rule: a draw from the prior, less what its own observations would predict, plus the
+ * mean. Those observations are k_T times its values now, plus a part that is independent of it. */
+static void draw(void *state, tvbo_stream *stream, double *values)
+{
+    const tvbo_dense *e = state;
+    const tvbo_space *space = e->shared->model.space;
+    const size_t kept = tvbo_dense_kept(e);
+    tvbo_stream_normals(stream, space->rank, e->solved);
+    tvbo_gemv(CblasTrans, space->rank, space->count, 1, space->features, space->count, e->solved, 0,
+              values);
+    if (kept == 0)
+        return;
+    tvbo_stream_normals(stream, kept, e->vector);
+    if (!factor_covariance(e, whole_window(e), true))
+        e->vector[0] = NAN;
+    cblas_dtrmv(CblasRowMajor, CblasUpper, CblasTrans, CblasNonUnit, (int)kept, e->square,
+                (int)kept, e->vector, 1);
+    for (size_t i = 0; i < kept; i++)
+        e->vector[i] += lag_of(e, i) * values[e->choices[e->oldest + i]];
+    tvbo_solve_upper(CblasTrans, kept, 1, tvbo_dense_corner(e), e->shared->capacity, e->vector);
+    cblas_daxpy((int)kept, -1, e->innovations + e->oldest, 1, e->vector, 1);
+    add_interpolant(e, -1, e->vector, values);
+}
+
+static void compare(void *state, tvbo_pair *pair)
+{
+    const tvbo_dense *e = state;
+    const int kept = (int)tvbo_dense_kept(e);
+    double *v[] = {e->gain, pair->candidate[0] == pair->candidate[1] ? e->gain : e->vector};
+    tvbo_pair_start(e->shared->model.space, pair);
+    for (size_t k = 0; k < 2; k++) {
+        if (k == 0 || v[1] != v[0])
+            whiten(e, whole_window(e), (tvbo_subset){.count = 1}, pair->candidate[k], v[k]);
+        pair->mean[k] = cblas_ddot(kept, v[k], 1, e->innovations + e->oldest, 1);
+        pair->variance[k] -= cblas_ddot(kept, v[k], 1, v[k], 1);
+    }
+    pair->covariance -= cblas_ddot(kept, v[0], 1, v[1], 1);
+}
+
+const tvbo_queries tvbo_dense_queries = {means, variances, draw, compare};

@@ -1,0 +1,55 @@
+/* What can be asked of the posterior at one step. */
+#pragma once
+
+#include "numerics/random.h"
+#include "space/space.h"
+
+/* The most that a policy asks for, in rising order of cost. */
+typedef enum tvbo_demand {
+    TVBO_NEEDS_NOTHING,
+    TVBO_NEEDS_MEANS,
+    TVBO_NEEDS_DRAW,
+    TVBO_NEEDS_BEST, /* of a score that rises with the variance */
+    TVBO_NEEDS_ALL
+} tvbo_demand;
+
+typedef struct tvbo_subset {
+    size_t count;
+    const int32_t *members; /* NULL stands for 0, 1, 2 ... */
+} tvbo_subset;
+
+static inline size_t tvbo_member(tvbo_subset subset, size_t i)
+{
+    return subset.members ? (size_t)subset.members[i] : i;
+}
+
+/* The joint posterior at two candidates, which may be the same one. */
+typedef struct tvbo_pair {
+    size_t candidate[2];
+    double mean[2], variance[2], covariance;
+} tvbo_pair;
+
+/* An effort at which variances are always exact. */
+enum { TVBO_FULL_EFFORT = 16 };
+
+/* Of the largest variance: what a bound adds, so that rounding leaves it one. */
+#define TVBO_BOUND_MARGIN 1e-10
+
+/* A variance may be below 0 by rounding. */
+typedef struct tvbo_queries {
+    void (*means)(void *state, double *mean); /* at every candidate */
+    /* Gives upper bounds, closer as the effort rises from 0; or the variances, and then true. */
+    bool (*variances)(void *state, size_t effort, tvbo_subset subset, double *variance);
+    /* One joint draw at every candidate. */
+    void (*draw)(void *state, tvbo_stream *stream, double *values);
+    /* At the two candidates that the pair names. */
+    void (*compare)(void *state, tvbo_pair *pair);
+} tvbo_queries;
+
+typedef struct tvbo_posterior {
+    const tvbo_queries *ask;
+    void *state;
+} tvbo_posterior;
+
+/* For engines: fills in the prior. */
+void tvbo_pair_start(const tvbo_space *space, tvbo_pair *pair);

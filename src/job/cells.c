@@ -1,0 +1,159 @@
+#include "job/cells.h"
+
+#include "job/references.h"
+#include "policy/beta.h"
+#include "time/terms.h"
+
+static const double MOST_COMBINATIONS = 1e7;
+
+/* The variants of one kind that run. */
+typedef struct choice {
+    size_t count;
+    const tvbo_variant **variants;
+} choice;
+
+static tvbo_status list_running(tvbo_arena *arena, const tvbo_job *job, choice choices[TVBO_KINDS],
+                                tvbo_error *err)
+{
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++) {
+        choice *own = &choices[kind];
+        *own = (choice){0, TVBO_NEW(arena, const tvbo_variant *, job->variant_count)};
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        for (const tvbo_variant *variant = job->variants; variant; variant = variant->next)
+            if (variant->section->kind == kind && tvbo_section_runs(&variant->settings))
+                own->variants[own->count++] = variant;
+        if (own->count == 0)
+            return tvbo_refuse(err, "", "run: every [%s] section says no, so nothing would run",
+                               tvbo_sections[kind].name);
+    }
+    return TVBO_OK;
+}
+
+bool tvbo_reach_of(const tvbo_job_cell *cell, tvbo_reach *reach)
+{
+    reach->count = 0;
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++)
+        if (!tvbo_reach_add(reach, &cell->parts[kind]->settings))
+            return false;
+    return true;
+}
+
+/* Within a cell a section has one variant, however many times it is named. Fills `cells` unless it
+ * is NULL, and gives their number. */
+static size_t combine(const choice choices[TVBO_KINDS], size_t combinations, tvbo_job_cell *cells)
+{
+    static const tvbo_kind fastest_first[] = {TVBO_STUDY, TVBO_POLICY, TVBO_TIME, TVBO_SPACE};
+    size_t count = 0;
+    for (size_t combination = 0; combination < combinations; combination++) {
+        const tvbo_settings *settings[TVBO_KINDS];
+        tvbo_job_cell cell;
+        for (size_t i = 0, rest = combination; i < TVBO_KINDS; i++) {
+            const tvbo_kind kind = fastest_first[i];
+            cell.parts[kind] = choices[kind].variants[rest % choices[kind].count];
+            settings[kind] = &cell.parts[kind]->settings;
+            rest /= choices[kind].count;
+        }
+        tvbo_reach reach;
+        if (!tvbo_reach_of(&cell, &reach))
+            continue;
+        if (cells) {
+            cell.cell = tvbo_cell_of(settings);
+            cells[count] = cell;
+        }
+        count++;
+    }
+    return count;
+}
+
+static tvbo_status check_cell(const tvbo_job_cell *cell, tvbo_error *err)
+{
+    const tvbo_variant *study = cell->parts[TVBO_STUDY];
+    if (tvbo_beta_needs_cube(cell->cell.policy) &&
+        tvbo_domain_of(cell->cell.space) != &tvbo_domain_cube) {
+        tvbo_error_set(err, TVBO_REFUSED, tvbo_key_beta.name,
+                       "lipschitz is for the cube alone; use theory on other domains");
+        return tvbo_at_section(err, cell->parts[TVBO_POLICY]->section);
+    }
+    if (tvbo_is_per_step(cell->cell.time) &&
+        tvbo_settings_find(&study->settings, &tvbo_key_delta)->swept) {
+        tvbo_error_set(
+            err, TVBO_REFUSED, tvbo_key_delta.name,
+            "expected one value, since the markov kernel is defined per step and a sweep "
+            "would change nothing; use kernel = matern with nu = 1/2");
+        return tvbo_at_section(err, study->section);
+    }
+    return TVBO_OK;
+}
+
+static tvbo_status find_baseline(const tvbo_document *document, const tvbo_job *job,
+                                 const tvbo_section **baseline, tvbo_error *err)
+{
+    const tvbo_variant *study = job->cells[0].parts[TVBO_STUDY];
+    const tvbo_value *name = tvbo_settings_find(&study->settings, &tvbo_key_baseline);
+    *baseline = name ? tvbo_document_find(document, TVBO_POLICY, name->text)
+                     : job->cells[0].parts[TVBO_POLICY]->section;
+    if (*baseline && tvbo_section_runs(&(*baseline)->variants[0]->settings))
+        return TVBO_OK;
+    tvbo_error_set(err, TVBO_REFUSED, tvbo_key_baseline.name,
+                   "expected the name of a [policy] section that runs");
+    return tvbo_at_section(err, study->section);
+}
+
+/* Cells of one space and time kernel come together, and within one policy the study runs fastest.
+ */
+static void pair_cells(const tvbo_section *baseline, size_t studies, tvbo_job *job)
+{
+    for (size_t start = 0, end = 0; start < job->cell_count; start = end) {
+        const tvbo_cell *first = &job->cells[start].cell;
+        size_t found = SIZE_MAX;
+        for (; end < job->cell_count && job->cells[end].cell.space == first->space &&
+               job->cells[end].cell.time == first->time;
+             end++)
+            if (found == SIZE_MAX && job->cells[end].parts[TVBO_POLICY]->section == baseline)
+                found = end;
+        for (size_t cell = start; cell < end; cell++) {
+            const size_t partner = found + (cell - start) % studies;
+            job->cells[cell].baseline =
+                found == SIZE_MAX || partner == cell ? -1 : (int64_t)partner;
+        }
+    }
+}
+
+static tvbo_status count_cells(const choice choices[TVBO_KINDS], size_t *combinations,
+                               size_t *count, tvbo_error *err)
+{
+    double product = 1;
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++)
+        product *= (double)choices[kind].count;
+    *combinations = product > MOST_COMBINATIONS ? 0 : (size_t)product;
+    *count = combine(choices, *combinations, NULL);
+    if (*count == 0 || *count > TVBO_MOST_CELLS)
+        return tvbo_refuse(err, "", "the job has %.0f cells; the limit is %d",
+                           *count ? (double)*count : product, TVBO_MOST_CELLS);
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_make_cells(tvbo_arena *arena, const tvbo_document *document, tvbo_place place,
+                            tvbo_job *job, tvbo_error *err)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    choice choices[TVBO_KINDS];
+    size_t combinations = 0;
+    if (list_running(&scratch, job, choices, err) != TVBO_OK ||
+        count_cells(choices, &combinations, &job->cell_count, err) != TVBO_OK)
+        return tvbo_at_place(err, place);
+    job->cells = TVBO_NEW(arena, tvbo_job_cell, job->cell_count);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    combine(choices, combinations, job->cells);
+    for (size_t i = 0; i < job->cell_count; i++) {
+        tvbo_reach reach;
+        tvbo_reach_of(&job->cells[i], &reach);
+        for (size_t k = 0; k < reach.count; k++)
+            ((tvbo_variant *)tvbo_variant_of(reach.settings[k]))->used = true;
+        TVBO_TRY(check_cell(&job->cells[i], err));
+    }
+    const tvbo_section *baseline = NULL;
+    TVBO_TRY(find_baseline(document, job, &baseline, err));
+    pair_cells(baseline, choices[TVBO_STUDY].count, job);
+    return TVBO_OK;
+}

@@ -1,0 +1,137 @@
+#include "job/references.h"
+
+#include "base/common.h"
+#include "job/syntax.h"
+
+#include <string.h>
+
+enum { MOST_NAMES = 1000, MOST_NESTED = 64 };
+
+tvbo_status tvbo_find_named(tvbo_arena *arena, const tvbo_document *document,
+                            const tvbo_entry *entry, tvbo_named *named, tvbo_error *err)
+{
+    const tvbo_key *key = entry->key;
+    const size_t most = key->list ? (size_t)key->most : MOST_NAMES;
+    tvbo_kind kind = TVBO_STUDY;
+    TVBO_TRY(tvbo_find_kind(key->refers, &kind, err));
+    char *rest = tvbo_arena_copy(arena, entry->text, strlen(entry->text));
+    *named = (tvbo_named){.sections = TVBO_NEW(arena, tvbo_section *, most)};
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (const char *name; (name = tvbo_next_item(&rest, ","));) {
+        tvbo_section *section = tvbo_document_find(document, kind, name);
+        if (!section)
+            return tvbo_refuse(err, key->name, "the job has no section [%s %.80s]", key->refers,
+                               name);
+        if (named->count == most)
+            return tvbo_refuse(err, key->name, "expected at most %zu names", most);
+        for (size_t i = 0; !key->list && i < named->count; i++)
+            if (named->sections[i] == section)
+                return tvbo_refuse(err, key->name, "the sweep has `%.80s` twice", name);
+        named->sections[named->count++] = section;
+    }
+    return named->count > 0 ? TVBO_OK : tvbo_refuse(err, key->name, "expected a name");
+}
+
+/* With repeats, as the work of evaluating them has. */
+static size_t count_nested(const tvbo_settings *settings)
+{
+    size_t count = 1;
+    for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
+         value++)
+        for (size_t i = 0; value->sections && i < value->count; i++)
+            count += count_nested(value->sections[i]);
+    return count;
+}
+
+static tvbo_status count_values(const tvbo_key *key, tvbo_named named, size_t *count,
+                                tvbo_error *err)
+{
+    size_t nested = 0;
+    *count = key->list;
+    for (size_t i = 0; i < named.count; i++) {
+        const tvbo_section *section = named.sections[i];
+        size_t deepest = 0;
+        for (size_t v = 0; v < section->variant_count; v++)
+            deepest = tvbo_max(deepest, count_nested(&section->variants[v]->settings));
+        nested = key->list ? nested + deepest : 0;
+        *count = key->list ? *count * section->variant_count : *count + section->variant_count;
+        if (*count > TVBO_MOST_CELLS)
+            return tvbo_refuse(err, key->name, "the sweeps pass the limit of %d cells",
+                               TVBO_MOST_CELLS);
+        if (nested >= MOST_NESTED)
+            return tvbo_refuse(err, key->name, "a kernel may be made of at most %d, at all depths",
+                               MOST_NESTED);
+    }
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_sweep_named(tvbo_arena *arena, const tvbo_key *key, tvbo_named named,
+                             tvbo_sweep *sweep, tvbo_error *err)
+{
+    size_t count = 0;
+    TVBO_TRY(count_values(key, named, &count, err));
+    const size_t width = key->list ? named.count : 1;
+    tvbo_value *values = TVBO_NEW(arena, tvbo_value, count);
+    const tvbo_settings **sections = TVBO_NEW(arena, const tvbo_settings *, count *width);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t v = 0; v < count; v++) {
+        values[v] = (tvbo_value){.key = key,
+                                 .sections = sections + v * width,
+                                 .count = width,
+                                 .swept = !key->list && named.count > 1};
+        for (size_t i = width, rest = v; key->list && i-- > 0;) {
+            const tvbo_section *section = named.sections[i];
+            sections[v * width + i] = &section->variants[rest % section->variant_count]->settings;
+            rest /= section->variant_count;
+        }
+    }
+    for (size_t i = 0; !key->list && i < named.count; i++)
+        for (size_t v = 0; v < named.sections[i]->variant_count; v++)
+            *sections++ = &named.sections[i]->variants[v]->settings;
+    *sweep = (tvbo_sweep){count, values};
+    return TVBO_OK;
+}
+
+bool tvbo_reach_add(tvbo_reach *reach, const tvbo_settings *settings)
+{
+    for (size_t i = 0; i < reach->count; i++)
+        if (tvbo_variant_of(reach->settings[i])->section == tvbo_variant_of(settings)->section)
+            return reach->settings[i] == settings;
+    reach->settings[reach->count++] = settings;
+    for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
+         value++)
+        for (size_t i = 0; value->sections && i < value->count; i++)
+            if (!tvbo_reach_add(reach, value->sections[i]))
+                return false;
+    return true;
+}
+
+bool tvbo_same_numbers(const tvbo_value *a, const tvbo_value *b)
+{
+    if (!a || !b || a->option != b->option || a->number != b->number || a->seed != b->seed ||
+        a->words != b->words)
+        return false;
+    return a->words || (a->count == b->count &&
+                        (!a->list || memcmp(a->list, b->list, a->count * sizeof *a->list) == 0));
+}
+
+static bool covers(const tvbo_settings *a, const tvbo_settings *b)
+{
+    for (const tvbo_value *value = a->values; value < a->values + a->count; value++) {
+        const tvbo_value *other = tvbo_settings_find(b, value->key);
+        if (value->key == &tvbo_key_run)
+            continue;
+        if (!tvbo_same_numbers(value, other) ||
+            (value->text && strcmp(value->text, other->text) != 0))
+            return false;
+        for (size_t i = 0; value->sections && i < value->count; i++)
+            if (!covers(value->sections[i], other->sections[i]))
+                return false;
+    }
+    return a->count == b->count;
+}
+
+bool tvbo_settings_agree(const tvbo_settings *a, const tvbo_settings *b)
+{
+    return a == b || covers(a, b);
+}

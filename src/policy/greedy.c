@@ -1,0 +1,11 @@
+/* The best posterior mean. */
+#include "policy/search.h"
+
+static tvbo_status choose(tvbo_decision *d, size_t *choice, tvbo_error *err)
+{
+    d->posterior.ask->means(d->posterior.state, d->scores);
+    return tvbo_best_score(d, choice, err);
+}
+
+const tvbo_acquisition tvbo_acquisition_greedy = {
+    .option = {.name = "greedy"}, .demand = TVBO_NEEDS_MEANS, .choose = choose};

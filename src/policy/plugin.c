@@ -1,0 +1,146 @@
+/* A user's acquisition function, from a shared object. */
+#include "policy/search.h"
+#include "tvbo.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <math.h>
+
+static const char SYMBOL[] = "tvbo_acquisition_plugin";
+
+static const tvbo_key plugin_key = {.name = "plugin", .type = TVBO_KEY_INPUT};
+static const tvbo_key parameters_key = {.name = "parameters",
+                                        .type = TVBO_KEY_NUMBER,
+                                        .least = -TVBO_LARGEST,
+                                        .most = TVBO_LARGEST,
+                                        .list = true,
+                                        .optional = true};
+
+/* It starts with the view, so that the view leads to the stream. */
+typedef struct guest {
+    tvbo_view view;
+    const tvbo_plugin *plugin;
+    tvbo_stream *stream;
+} guest;
+
+/* The object stays loaded, so this is quick after the first time. */
+static tvbo_status load(const tvbo_settings *settings, const tvbo_plugin **plugin, tvbo_error *err)
+{
+    const char *path = tvbo_settings_find(settings, &plugin_key)->text;
+    void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!object)
+        return tvbo_refuse(err, plugin_key.name, "%s", dlerror());
+    const tvbo_plugin *found = *plugin = dlsym(object, SYMBOL);
+    dlclose(object);
+    if (!found)
+        return tvbo_refuse(err, plugin_key.name, "%s does not define the symbol %s", path, SYMBOL);
+    if (found->version != TVBO_PLUGIN_VERSION)
+        return tvbo_refuse(err, plugin_key.name,
+                           "%s was built for version %d of the plug-in interface, and this is "
+                           "version %d; build it again with this tvbo.h",
+                           path, found->version, TVBO_PLUGIN_VERSION);
+    if (!found->score == !found->choose)
+        return tvbo_refuse(err, plugin_key.name, "%s must give one of `score` and `choose`", path);
+    return TVBO_OK;
+}
+
+static tvbo_status check(const tvbo_settings *settings, tvbo_error *err)
+{
+    const tvbo_plugin *plugin = NULL;
+    return load(settings, &plugin, err);
+}
+
+static double uniform(tvbo_view *view)
+{
+    return (tvbo_stream_bits(((guest *)view)->stream) + 0.5) * 0x1p-32;
+}
+
+static double normal(tvbo_view *view)
+{
+    double value = 0;
+    tvbo_stream_normals(((guest *)view)->stream, 1, &value);
+    return value;
+}
+
+static tvbo_status start(tvbo_arena *arena, tvbo_decision *d, tvbo_error *err)
+{
+    const tvbo_value *parameters = tvbo_settings_find(d->settings, &parameters_key);
+    guest *g = d->state = TVBO_NEW(arena, guest, 1);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    *g = (guest){.view = {.parameter_count = parameters ? parameters->count : 0,
+                          .parameters = parameters ? parameters->list : NULL,
+                          .candidates = d->space->count,
+                          .axes = d->space->axes,
+                          .points = d->space->points,
+                          .mean = d->mean,
+                          .variance = d->variance,
+                          .choices = d->choices,
+                          .observations = d->observations,
+                          .uniform = uniform,
+                          .normal = normal},
+                 .stream = &d->own};
+    if (load(d->settings, &g->plugin, err) != TVBO_OK)
+        return err->status = TVBO_PLUGIN_FAILED;
+    if (g->plugin->start && !g->plugin->start(&g->view))
+        return tvbo_fail(err, TVBO_PLUGIN_FAILED, "the plug-in's `start` gave false");
+    return TVBO_OK;
+}
+
+static tvbo_status ask_for_scores(tvbo_decision *d, guest *g, size_t *choice, tvbo_error *err)
+{
+    for (size_t x = 0; x < g->view.candidates; x++)
+        d->scores[x] = NAN;
+    g->plugin->score(&g->view, d->scores);
+    for (size_t x = 0; x < g->view.candidates; x++)
+        if (isnan(d->scores[x]))
+            return tvbo_fail(err, TVBO_PLUGIN_FAILED,
+                             "the plug-in's score for candidate %zu is NaN", x);
+    return tvbo_best_score(d, choice, err);
+}
+
+static tvbo_status ask_for_choice(guest *g, size_t count, size_t *choice, tvbo_error *err)
+{
+    const int64_t chosen = g->plugin->choose(&g->view);
+    if (chosen < 0 || (size_t)chosen >= count)
+        return tvbo_fail(err, TVBO_PLUGIN_FAILED,
+                         "the plug-in chose candidate %" PRId64 ", which is not from 0 to %zu",
+                         chosen, count - 1);
+    *choice = (size_t)chosen;
+    return TVBO_OK;
+}
+
+static tvbo_status choose(tvbo_decision *d, size_t *choice, tvbo_error *err)
+{
+    guest *g = d->state;
+    const size_t count = d->space->count;
+    d->posterior.ask->means(d->posterior.state, d->mean);
+    d->posterior.ask->variances(d->posterior.state, TVBO_FULL_EFFORT, (tvbo_subset){.count = count},
+                                d->variance);
+    for (size_t x = 0; x < count; x++)
+        d->variance[x] = d->variance[x] < 0 ? 0 : d->variance[x];
+    g->view.step = d->step;
+    g->view.time = (double)d->step * d->delta;
+    g->view.forgotten = d->forgotten;
+    g->view.reset = false;
+    TVBO_TRY(g->plugin->score ? ask_for_scores(d, g, choice, err)
+                              : ask_for_choice(g, count, choice, err));
+    d->reset = g->view.reset;
+    return TVBO_OK;
+}
+
+static void finish(tvbo_decision *d)
+{
+    guest *g = d->state;
+    if (g->plugin->finish)
+        g->plugin->finish(&g->view);
+}
+
+const tvbo_acquisition tvbo_acquisition_from_plugin = {
+    .option = {.name = "plugin", .keys = TVBO_KEYS(&plugin_key, &parameters_key)},
+    .demand = TVBO_NEEDS_ALL,
+    .remembers = true,
+    .may_reset = true,
+    .choose = choose,
+    .check = check,
+    .start = start,
+    .finish = finish};

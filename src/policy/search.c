@@ -1,0 +1,65 @@
+#include "policy/search.h"
+
+#include "base/common.h"
+#include "numerics/linalg.h"
+
+#include <math.h>
+
+static const double TIE = 1e-9;
+
+TVBO_VECTORIZED static size_t count_at_least(size_t count, const double *scores, double least)
+{
+    size_t found = 0;
+    for (size_t x = 0; x < count; x++)
+        found += scores[x] >= least;
+    return found;
+}
+
+static tvbo_status break_ties(tvbo_decision *decision, tvbo_subset subset, size_t *choice,
+                              tvbo_error *err)
+{
+    const double *scores = decision->scores, least = tvbo_largest(subset.count, scores) - TIE;
+    /* One draw at every step, so that a near tie does not shift the later ones. */
+    const uint64_t fraction = tvbo_stream_bits(&decision->ties);
+    size_t place = tvbo_first_at_least(subset.count, scores, least);
+    if (place == subset.count)
+        return tvbo_fail(err, TVBO_NOT_FINITE, "no candidate's score is a number");
+    for (size_t skip = (fraction * count_at_least(subset.count, scores, least)) >> 32; skip > 0;)
+        skip -= scores[++place] >= least;
+    *choice = tvbo_member(subset, place);
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_best_score(tvbo_decision *decision, size_t *choice, tvbo_error *err)
+{
+    return break_ties(decision, (tvbo_subset){.count = decision->space->count}, choice, err);
+}
+
+tvbo_status tvbo_search(tvbo_decision *d, tvbo_scorer score, double parameter, size_t *choice,
+                        tvbo_error *err)
+{
+    const tvbo_posterior posterior = d->posterior;
+    tvbo_subset left = {.count = d->space->count};
+    double attained = -INFINITY;
+    for (size_t effort = 0;; effort++) {
+        const bool exact = posterior.ask->variances(posterior.state, effort, left, d->variance);
+        score(parameter, exact, left.count, d->mean, d->variance, d->scores);
+        const size_t top = exact ? left.count : tvbo_index_of_largest(left.count, d->scores);
+        if (top == left.count)
+            return break_ties(d, left, choice, err);
+
+        const int32_t favourite = (int32_t)tvbo_member(left, top);
+        double variance = 0, own = 0;
+        posterior.ask->variances(posterior.state, TVBO_FULL_EFFORT, (tvbo_subset){1, &favourite},
+                                 &variance);
+        score(parameter, true, 1, d->mean + top, &variance, &own);
+        attained = fmin(d->scores[top], fmax(attained, own));
+        size_t kept = 0;
+        for (size_t i = 0; i < left.count; i++) {
+            d->contenders[kept] = (int32_t)tvbo_member(left, i);
+            d->mean[kept] = d->mean[i];
+            kept += d->scores[i] >= attained - TIE;
+        }
+        left = (tvbo_subset){kept, d->contenders};
+    }
+}

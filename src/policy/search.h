@@ -1,0 +1,18 @@
+/* Finding the best score. Those within 1e-9 of it are tied and one is drawn; otherwise rounding
+ * would decide the first step, and a corner would always win. */
+#pragma once
+
+#include "policy/policy.h"
+
+/* From decision->scores, at every candidate. */
+tvbo_status tvbo_best_score(tvbo_decision *decision, size_t *choice, tvbo_error *err);
+
+/* Scores that do not fall as the variance rises. Unless `exact`, upper bounds will do; if it is,
+ * scores that are neither best nor tied may be given as −∞. */
+typedef void (*tvbo_scorer)(double parameter, bool exact, size_t count, const double *mean,
+                            const double *variance, double *scores);
+
+/* Given the means in decision->mean, which it spoils. Bounds on the variance rule out most
+ * candidates, so that few need their own. */
+tvbo_status tvbo_search(tvbo_decision *decision, tvbo_scorer score, double parameter,
+                        size_t *choice, tvbo_error *err);

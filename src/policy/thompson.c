@@ -1,0 +1,11 @@
+/* Thompson sampling: the maximiser of one joint draw from the posterior. */
+#include "policy/search.h"
+
+static tvbo_status choose(tvbo_decision *d, size_t *choice, tvbo_error *err)
+{
+    d->posterior.ask->draw(d->posterior.state, &d->own, d->scores);
+    return tvbo_best_score(d, choice, err);
+}
+
+const tvbo_acquisition tvbo_acquisition_thompson = {
+    .option = {.name = "thompson"}, .demand = TVBO_NEEDS_DRAW, .choose = choose};

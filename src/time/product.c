@@ -1,0 +1,74 @@
+/* k = Π k_i. Its spectrum is the convolution of theirs: continuous in part if any is, and discrete
+ * in part if all are. Its realization is their Kronecker product. */
+#include "numerics/composition.h"
+#include "time/temporal.h"
+#include "time/terms.h"
+
+enum { MOST_PAIRS = 1 << 20, MOST_ORDER = 1024 };
+
+static void combine(bool first, double weight, size_t count, const double *term, double *lags)
+{
+    (void)weight;
+    for (size_t j = 0; j < count; j++)
+        lags[j] = (first ? 1 : lags[j]) * term[j];
+}
+
+static tvbo_class classify(const tvbo_settings *settings)
+{
+    const tvbo_time_terms terms = tvbo_terms_of(settings);
+    unsigned any = 0, all = TVBO_DISCRETE;
+    for (size_t i = 0; i < terms.count; i++) {
+        any |= tvbo_class_of(terms.kernels[i]);
+        all &= tvbo_class_of(terms.kernels[i]);
+    }
+    return (tvbo_class)((any & (TVBO_CONTINUOUS | TVBO_UNBOUNDED)) | all);
+}
+
+static tvbo_status list_lines(tvbo_arena *arena, const tvbo_settings *settings, double delta,
+                              tvbo_lines *lines, tvbo_error *err)
+{
+    const tvbo_time_terms terms = tvbo_terms_of(settings);
+    TVBO_TRY(tvbo_lines_constant(arena, lines, err));
+    for (size_t i = 0; i < terms.count; i++) {
+        const tvbo_lines before = *lines;
+        tvbo_lines factor;
+        TVBO_TRY(tvbo_time_lines(arena, terms.kernels[i], delta, &factor, err));
+        const size_t pairs = before.count * factor.count;
+        *lines = (tvbo_lines){0};
+        if (pairs > MOST_PAIRS)
+            return TVBO_OK;
+        TVBO_TRY(tvbo_lines_reserve(arena, 2 * pairs, lines, err));
+        for (size_t pair = 0; pair < pairs; pair++)
+            tvbo_lines_add_beats(lines, before.line[pair / factor.count],
+                                 factor.line[pair % factor.count]);
+        tvbo_lines_settle(lines);
+    }
+    return TVBO_OK;
+}
+
+static tvbo_status assemble(tvbo_arena *arena, const tvbo_temporal *temporal, tvbo_form form,
+                            double tolerance, tvbo_realization *product, tvbo_error *err)
+{
+    const size_t count = tvbo_terms_of(temporal->settings).count;
+    for (size_t i = 0; i < count; i++) {
+        tvbo_realization factor;
+        TVBO_TRY(tvbo_temporal_realize(arena, &temporal->terms[i], form, tolerance / (double)count,
+                                       &factor, err));
+        if (factor.order == 0 || factor.order * product->order > MOST_ORDER) {
+            *product = (tvbo_realization){0};
+            return TVBO_OK;
+        }
+        if (i == 0)
+            *product = factor;
+        else
+            TVBO_TRY(tvbo_realization_multiply(arena, product, &factor, err));
+    }
+    return TVBO_OK;
+}
+
+const tvbo_time_kernel tvbo_time_product = {
+    .option = {.name = "product", .keys = TVBO_KEYS(&tvbo_key_terms)},
+    .combine = combine,
+    .assemble = assemble,
+    .classify = classify,
+    .list_lines = list_lines};
