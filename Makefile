@@ -89,7 +89,7 @@ $(BUILD)/src/base/version.o: LANGUAGE += -DTVBO_SOURCE_HASH='"$(firstword $(shel
 # Only these folders can see these libraries' headers.
 $(BUILD)/src/store/%.o: ALSO := hdf5
 $(BUILD)/src/parallel/%.o: ALSO := ompi-c
-$(BUILD)/tests/%.o: ALSO := cmocka
+$(BUILD)/tests/unit/%.o $(BUILD)/tests/support/%.o: ALSO := cmocka
 $(BUILD)/tests/%.o: LANGUAGE += -Itests
 
 $(BUILD)/%.o: %.c Makefile | packages
@@ -126,8 +126,11 @@ build/bench/installed: tests/bench/requirements.txt
 	$(@D)/bin/pip install --quiet -r $<
 	@touch $@
 
+$(BUILD)/tests/bench/loops: %: %.o $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(NUMERICS)) -o $@
+
 bench: build/bench/installed
-	@$(PARALLEL) all
+	@$(PARALLEL) all $(BUILD)/tests/bench/loops
 	@$(DRIVE) build/bench/bin/python tests/bench/bench.py $(ARGS)
 
 accuracy kills:

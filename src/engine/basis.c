@@ -1,12 +1,13 @@
 /* Two ways to spare the M·m² operations that the variances take. */
 #include "base/common.h"
+#include "engine/accuracy.h"
 #include "engine/features.h"
 #include "numerics/linalg.h"
 
 #include <math.h>
 
 enum { MOST_PRODUCT_WORK = 1 << 26 };
-static const double PRODUCT_ERROR = 1e-12; /* of the largest variance */
+static const double PRODUCT_SHARE = 0.03; /* of the error wanted in a covariance */
 static const double SCREEN_ERRORS[TVBO_SCREENS] = {3e-3, 1e-5};
 
 static size_t pairs_of(size_t m)
@@ -26,7 +27,8 @@ static size_t most_products(const tvbo_model *model, size_t m)
 
 /* Products of smooth features are smooth, so few functions span them all: about 2m on a line.
  * Gram–Schmidt with pivoting finds those. */
-static tvbo_status span_products(tvbo_arena *arena, size_t most, tvbo_basis *basis, tvbo_error *err)
+static tvbo_status span_products(tvbo_arena *arena, size_t most, double tolerance,
+                                 tvbo_basis *basis, tvbo_error *err)
 {
     const tvbo_space *space = basis->space;
     const size_t count = space->count, pairs = pairs_of(basis->m);
@@ -44,7 +46,7 @@ static tvbo_status span_products(tvbo_arena *arena, size_t most, tvbo_basis *bas
         for (size_t pair = 0; pair < pairs; pair++)
             norms[pair] = cblas_ddot((int)count, rest + pair * count, 1, rest + pair * count, 1);
         const size_t pivot = tvbo_index_of_largest(pairs, norms);
-        if (sqrt(norms[pivot]) <= PRODUCT_ERROR * space->largest_variance) {
+        if (sqrt(norms[pivot] / (double)count) <= tolerance) {
             basis->product_count = r;
             basis->products = tvbo_arena_copy(arena, products, r * count * sizeof(double));
             basis->loadings = tvbo_arena_copy(arena, loadings, r * pairs * sizeof(double));
@@ -74,7 +76,8 @@ tvbo_status tvbo_basis_create(tvbo_arena *arena, const tvbo_model *model, size_t
     const tvbo_space *space = model->space;
     *basis = (tvbo_basis){.space = space, .m = m};
     if (most_products(model, m) > m)
-        TVBO_TRY(span_products(arena, most_products(model, m), basis, err));
+        TVBO_TRY(span_products(arena, most_products(model, m),
+                               PRODUCT_SHARE * tvbo_error_wanted(model), basis, err));
     for (size_t screen = 0; basis->product_count == 0 && screen < TVBO_SCREENS; screen++) {
         const size_t leading = screen_features(model, m, screen);
         if (leading == 0)

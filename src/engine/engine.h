@@ -15,12 +15,21 @@ typedef struct tvbo_model {
     tvbo_demand demand;
 } tvbo_model;
 
+enum { TVBO_MOST_BANKS = 6 };
+
+/* Consecutive features, for which the recursive engine uses one realization. */
+typedef struct tvbo_bank {
+    size_t features;
+    tvbo_realization realization;
+} tvbo_bank;
+
 /* How an engine will treat a model. It follows from the model alone, so that results repeat. */
 typedef struct tvbo_engine_plan {
     size_t engine;   /* its place in the registry */
     size_t features; /* m; 0 to work on the candidates' exact covariance */
     size_t window;   /* how many past observations the dense engine keeps */
-    tvbo_realization realization;
+    size_t bank_count;
+    tvbo_bank banks[TVBO_MOST_BANKS];
     double kernel_error; /* the largest error in any covariance */
     double bytes;        /* of one replication's state */
     double step_seconds; /* from a cost formula */

@@ -3,7 +3,7 @@
  * noise into sequences with that covariance. */
 #pragma once
 
-#include "numerics/realization.h"
+#include "numerics/propagator.h"
 
 typedef struct tvbo_innovations tvbo_innovations;
 

@@ -32,7 +32,7 @@ static void colour(recursion *r, double *values)
     const tvbo_semiseparable *f = &r->factoring;
     const size_t p = f->propagator->order, m = r->sequences;
     tvbo_multiply(B, m, p, 1, f->propagator->readout, r->state, 0, r->mean);
-    tvbo_propagator_jump(f->propagator, 1, m, r->state, f->work);
+    tvbo_propagator_jump(f->propagator, m, r->state, f->work);
     tvbo_gemm(CblasTrans, CblasNoTrans, p, m, B, 1, f->gains, p, values, m, 1, r->state, m);
     cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, B, (int)m, 1,
                 f->factor, B, values, (int)m);

@@ -39,7 +39,8 @@ void tvbo_semiseparable_next(tvbo_semiseparable *s, const double *features, cons
               s->factor, B);
     tvbo_factor_block(s->factor, least, pivots);
 
-    tvbo_propagator_gains(propagator, m, features, s->factor, s->gains, s->work);
-    tvbo_propagator_jump_covariance(propagator, m, s->explained, s->work);
+    tvbo_propagator_gains(propagator, m, features, m, s->gains, order, s->work);
+    tvbo_solve_lower(B, order, s->factor, B, s->gains);
+    tvbo_propagator_jump_covariance(propagator, m, 0, order, s->explained, s->work);
     tvbo_add_signed_gram(order, s->gains, pivots, s->rows, s->explained, order);
 }

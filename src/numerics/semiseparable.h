@@ -6,7 +6,7 @@
  * Its gains W follow from tvbo_propagator_gains, and then S ← Ā^B S (Ā^B)ᵀ + WᵀΣW. */
 #pragma once
 
-#include "numerics/realization.h"
+#include "numerics/propagator.h"
 
 typedef struct tvbo_semiseparable {
     const tvbo_propagator *propagator;

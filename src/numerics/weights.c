@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "numerics/linalg.h"
+#include "numerics/propagator.h"
 
 #include <lapacke.h>
 #include <math.h>
@@ -24,7 +25,7 @@ static tvbo_status walk_create(tvbo_arena *arena, const tvbo_realization *realiz
 
 static void walk_advance(walk *w)
 {
-    tvbo_propagator_jump(&w->propagator, 1, 1, w->start, w->work);
+    tvbo_propagator_jump(&w->propagator, 1, w->start, w->work);
     for (size_t k = 0; k < w->propagator.order; k++)
         if (fabs(w->start[k]) < 1e-100) /* stay clear of slow subnormal numbers */
             w->start[k] = 0;

@@ -88,17 +88,25 @@ static void note_stop(farm *f, bool stop)
         f->stopped = tvbo_clock();
 }
 
+static void count_task(const tvbo_leader *leader, double started)
+{
+    leader->load->tasks++;
+    leader->load->seconds += tvbo_clock() - started;
+}
+
 /* Each rank that is waiting gets its next task before its result is written. */
 static tvbo_status serve_ranks(farm *f)
 {
     for (int rank = 0, turns = f->busy; turns > 0 && tvbo_world_probe(&rank); turns--) {
         TVBO_SCOPED_ARENA(arena);
         tvbo_message result;
+        const double started = tvbo_clock();
         TVBO_TRY(receive(&arena, rank, &result, f->err));
         f->busy--;
         note_stop(f, result.error.status == TVBO_STOPPED);
         TVBO_TRY(hand_out(f, rank));
         TVBO_TRY(f->leader->collect(f->leader->context, rank, &result, f->err));
+        count_task(f->leader, started);
     }
     for (int rank = 1; f->stopped > 0 && !f->told && rank < tvbo_world_size(); rank++)
         tvbo_world_alert(rank);
@@ -149,7 +157,9 @@ tvbo_status tvbo_farm_lead(const tvbo_leader *leader, const tvbo_performer *perf
         TVBO_TRY(perform(performer, &arena, &task, (tvbo_poll){attend_when_due, &f}, &result, err));
         f.in_group = false;
         TVBO_TRY(f.status);
+        const double started = tvbo_clock();
         TVBO_TRY(leader->collect(leader->context, 0, &result, err));
+        count_task(leader, started);
         TVBO_TRY(attend(&f));
     }
     for (double pause = 0; f.busy > 0; tvbo_idle(&pause)) {

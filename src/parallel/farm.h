@@ -55,8 +55,15 @@ typedef struct tvbo_performer {
                            tvbo_poll poll, tvbo_message *result);
 } tvbo_performer;
 
+/* What rank 0 has spent on handing out tasks and taking in their results. */
+typedef struct tvbo_load {
+    size_t tasks;
+    double seconds;
+} tvbo_load;
+
 typedef struct tvbo_leader {
     void *context;
+    tvbo_load *load; /* is added to */
     /* Leaves the task's rows empty if nothing is left for that rank. A payload may go in `arena`.
      */
     tvbo_status (*next)(void *context, int rank, tvbo_arena *arena, tvbo_message *task,

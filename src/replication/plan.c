@@ -167,9 +167,11 @@ static tvbo_plan place_plan(tvbo_packing *p, const tvbo_plan *source)
 {
     tvbo_plan plan = *source;
     tvbo_place_array(p, source, sizeof plan);
-    place_realization(p, &plan.engine.realization);
+    for (size_t bank = 0; bank < TVBO_MOST_BANKS; bank++) {
+        place_realization(p, &plan.engine.banks[bank].realization);
+        place_realization(p, &plan.noiseless.banks[bank].realization);
+    }
     place_sampler(p, &plan.sampler);
-    place_realization(p, &plan.noiseless.realization);
     place_realization(p, &plan.count.realization);
     return plan;
 }

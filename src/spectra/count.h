@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "numerics/propagator.h"
 #include "space/space.h"
 #include "time/temporal.h"
 

@@ -64,7 +64,8 @@ static tvbo_status farm_out(planner p, tvbo_worker *worker, int kind, size_t cou
     p.end = count;
     p.progress = tvbo_progress_start(p.request->progress, noun, (size_t)tvbo_world_size(), count,
                                      TYPICAL_SECONDS * (double)count);
-    const tvbo_leader leader = {.context = &p, .next = next, .collect = collect, .tick = tick};
+    const tvbo_leader leader = {
+        .context = &p, .load = &(tvbo_load){0}, .next = next, .collect = collect, .tick = tick};
     const tvbo_performer performer = tvbo_worker_performer(worker);
     TVBO_TRY(tvbo_farm_lead(&leader, &performer, err));
     if (p.end == count)

@@ -19,6 +19,7 @@ typedef struct coordinator {
     bool *told;         /* for each cell, whether a failure was */
     double *busy_since; /* for each rank; 0 while it has no task */
     double last_commit;
+    tvbo_load *load;
 } coordinator;
 
 static tvbo_layout layout_of(const coordinator *c, size_t cell)
@@ -47,8 +48,8 @@ static tvbo_status read_spectrum_inputs(const coordinator *c, const tvbo_message
                                   err);
 }
 
-static tvbo_status load(const coordinator *c, tvbo_arena *arena, tvbo_message *task,
-                        tvbo_error *err)
+static tvbo_status fill_payload(const coordinator *c, tvbo_arena *arena, tvbo_message *task,
+                                tvbo_error *err)
 {
     task->payload = c->plans->plans[task->cell];
     task->bytes = task->input_start = c->plans->bytes[task->cell];
@@ -76,7 +77,7 @@ static tvbo_status next(void *context, int rank, tvbo_arena *arena, tvbo_message
     c->busy_since[rank] = tvbo_clock();
     tvbo_progress_begin(&c->progress, c->busy_since[rank]);
     TVBO_TRY(tvbo_shelf_supply(&c->plans->shelf, rank, arena, task, err));
-    return load(c, arena, task, err);
+    return fill_payload(c, arena, task, err);
 }
 
 static void tell_failure(coordinator *c, const tvbo_message *result)
@@ -126,7 +127,8 @@ static tvbo_status run_phase(coordinator *c, tvbo_worker *worker, tvbo_message *
                              tvbo_error *err)
 {
     const tvbo_performer performer = tvbo_worker_performer(worker);
-    const tvbo_leader leader = {.context = c, .next = next, .collect = collect, .tick = tick};
+    const tvbo_leader leader = {
+        .context = c, .load = c->load, .next = next, .collect = collect, .tick = tick};
     c->round = NULL;
     do {
         TVBO_TRY(tvbo_farm_lead(&leader, &performer, err));
@@ -175,7 +177,7 @@ static tvbo_status schedule_pending(tvbo_arena *arena, coordinator *c, tvbo_scop
 }
 
 tvbo_status tvbo_run_cells(tvbo_worker *worker, tvbo_plans *plans, tvbo_store *store,
-                           const tvbo_request *request, tvbo_error *err)
+                           const tvbo_request *request, tvbo_load *load, tvbo_error *err)
 {
     static const tvbo_scope phases[] = {TVBO_REPLICATION, TVBO_TIME_SPECTRUM, TVBO_SPECTRUM};
     const tvbo_job *job = worker->job;
@@ -185,6 +187,7 @@ tvbo_status tvbo_run_cells(tvbo_worker *worker, tvbo_plans *plans, tvbo_store *s
     coordinator c = {.job = job,
                      .plans = plans,
                      .store = store,
+                     .load = load,
                      .messages = request->messages,
                      .told = TVBO_NEW(&arena, bool, job->cell_count),
                      .busy_since = tvbo_doubles(&arena, ranks),

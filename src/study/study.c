@@ -16,6 +16,7 @@ typedef struct study {
     tvbo_worker worker;
     tvbo_output output;
     tvbo_outcome outcome;
+    tvbo_load load;
     double started;
 } study;
 
@@ -43,8 +44,9 @@ static tvbo_status conclude(study *s, tvbo_error *err)
     if (!s->outcome.complete)
         say_how_to_continue(request, store != NULL);
     else if (request->progress)
-        fprintf(request->progress, "wrote %s in %s\n", s->output.path,
-                tvbo_duration_of(tvbo_clock() - s->started).text);
+        fprintf(request->progress, "wrote %s in %s; rank 0 dealt out %zu tasks, at %.0f µs each\n",
+                s->output.path, tvbo_duration_of(tvbo_clock() - s->started).text, s->load.tasks,
+                1e6 * s->load.seconds / fmax(1, (double)s->load.tasks));
     return TVBO_OK;
 }
 
@@ -122,7 +124,7 @@ static tvbo_status conduct(study *s, tvbo_error *err)
                 s->output.old ? "continuing" : "starting", s->output.path, job->cell_count,
                 plural(job->cell_count), job->replications, plural(job->replications),
                 machine.ranks, plural(machine.ranks));
-    TVBO_TRY(tvbo_run_cells(&s->worker, &plans, s->output.store, request, err));
+    TVBO_TRY(tvbo_run_cells(&s->worker, &plans, s->output.store, request, &s->load, err));
     return conclude(s, err);
 }
 

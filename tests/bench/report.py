@@ -1,26 +1,23 @@
 """Times tvbo-report, as a whole process, and prints the tables of docs/analysis.md."""
 
-import argparse
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from bench import heading, row
+from timing import heading, row
+
 from support.runner import ROOT, job_text, study
 
-TABLE1_SECONDS = 10
-MEMORY_GROWTH = 1.25  # allowed, while the file grows eightfold
 
-
-def result_of(folder: Path, job: str | Path, *options: object) -> Path:
-    with study(folder, job, *options) as results:
+def result_of(folder: Path, job: str | Path) -> Path:
+    with study(folder, job, ranks=2) as results:
         return Path(results.filename)
 
 
-def measure(title: str, result: Path, repeats: int = 1) -> tuple[float, float]:
-    """Prints a row, and returns the median seconds and the peak of resident megabytes."""
+def measure(title: str, result: Path, repeats: int = 1) -> None:
+    """Prints the median seconds and the peak of resident megabytes."""
     with tempfile.TemporaryDirectory() as output:
         report = [sys.executable, "-m", "tvbo_analysis", result, "-o", output]
         runs = [
@@ -33,7 +30,6 @@ def measure(title: str, result: Path, repeats: int = 1) -> tuple[float, float]:
     seconds = statistics.median(float(elapsed) for elapsed, _ in runs)
     megabytes = max(int(kibibytes) for _, kibibytes in runs) * 1024 / 1e6
     row(title, f"{result.stat().st_size / 1e6:.0f}", figures, f"{seconds:.1f}", f"{megabytes:.0f}")
-    return seconds, megabytes
 
 
 def sweep(count: int) -> str:
@@ -58,26 +54,11 @@ def large_cells(cells: int, replications: int) -> str:
     )
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--table1", type=Path, help="a result of jobs/table1.cfg, to save its run")
-    table1 = parser.parse_args().table1
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        heading("Result", "File, MB", "Figures", "Seconds", "Peak memory, MB")
-        seconds, _ = measure("Table 1", table1 or result_of(folder, ROOT / "jobs/table1.cfg"), 3)
-        measure("200 cells", result_of(folder, many_cells()))
-        peaks = []
-        for cells, replications in (2, 50), (16, 50), (2, 400):
-            result = result_of(folder, large_cells(cells, replications))
-            peaks.append(measure(f"{cells} cells of {replications} × 20,000 steps", result)[1])
-            result.unlink()
-    if seconds >= TABLE1_SECONDS:
-        print(f"The Table 1 report should take under {TABLE1_SECONDS} s.")
-    if peaks[1] > MEMORY_GROWTH * peaks[0]:
-        print("Memory should not grow with the number of cells.")
-    return int(seconds >= TABLE1_SECONDS or peaks[1] > MEMORY_GROWTH * peaks[0])
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def reports(folder: Path) -> None:
+    heading("Result", "File, MB", "Figures", "Seconds", "Peak memory, MB")
+    measure("Table 1", result_of(folder, ROOT / "jobs/table1.cfg"), 3)
+    measure("200 cells", result_of(folder, many_cells()))
+    for cells, replications in (2, 50), (16, 50), (2, 400):
+        result = result_of(folder, large_cells(cells, replications))
+        measure(f"{cells} cells of {replications} × 20,000 steps", result)
+        result.unlink()

@@ -1,0 +1,18 @@
+/* The recursive engine, at a constant cost per step. With k_T(j) = cᵀA^(j−1)b, Ā = A ⊗ I_m and
+ * U = c ⊗ I_m, all that the past says of the future is in a vector z and a matrix S of order pm:
+ *
+ *     E g = Uᵀz      I − Cov g = UᵀSU      w = (b ⊗ φ − ĀSUφ) / deviation
+ *     z ← Āz + w · innovation              S ← ĀSĀᵀ + wwᵀ
+ *
+ * This is the Cholesky factorisation of a semiseparable matrix, so A need not be a Markov model.
+ * Features of little variance need k_T less closely, so they come in banks, each with an A of its
+ * own, and Ā and U have a block for each bank. This header is private to the engine's files. */
+#pragma once
+
+#include "engine/engine.h"
+
+enum { TVBO_BANK_UNIT = 4 }; /* features; all banks but the last hold a multiple of it */
+
+tvbo_status tvbo_recursive_plan(tvbo_arena *arena, const tvbo_model *model,
+                                const tvbo_temporal *temporal, tvbo_engine_plan *plan,
+                                tvbo_error *err);
