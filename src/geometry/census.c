@@ -46,7 +46,8 @@ tvbo_status tvbo_census_take(tvbo_shifted *shifted, const tvbo_eigenproblem *pro
         if (census->count > 0)
             log_seen = tvbo_log_sum(log_seen, log_variance_between(filter, *before, last));
         census->tallies[census->count++] = last;
-        if (log_variance_between(filter, last, all) <
+        /* A power law up to the bound would miss the rest, if one stiff vertex sets that bound. */
+        if (log(all.below - last.below) + tvbo_log_weight(filter, last.eigenvalue) <=
                 log_seen + log(NEGLIGIBLE * (given ? 1 : cut.tolerance)) ||
             census->count + 1 == TVBO_MOST_CENSUS)
             break;

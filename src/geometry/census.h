@@ -2,7 +2,7 @@
  * between. That tells the variance in the modes that are never computed. */
 #pragma once
 
-#include "geometry/slicing.h"
+#include "geometry/eigenproblem.h"
 
 enum { TVBO_MOST_CENSUS = 128 };
 

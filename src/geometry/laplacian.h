@@ -14,6 +14,7 @@ typedef struct tvbo_laplacian {
     size_t order, edge_count;
     const tvbo_edge *edges;
     const double *masses;
+    const char *const *labels;
 } tvbo_laplacian;
 
 /* Of M^(−1/2) S M^(−1/2), rising. */

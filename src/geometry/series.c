@@ -47,6 +47,17 @@ double tvbo_log_weyl_remainder(tvbo_filter filter, double top, double shift, dou
     return sum + log(step * half) + log_modes - half * log(top + shift);
 }
 
+double tvbo_eigenvalue_scale(tvbo_filter filter, tvbo_cut cut)
+{
+    const double slope = (1 + filter.dimension / 2 / filter.nu) / 2;
+    return fmin(1 / (slope * filter.lengthscale * filter.lengthscale), cut.max_eigenvalue);
+}
+
+double tvbo_series_rounding(const tvbo_series *series, double eigenvalue)
+{
+    return series->rounding + series->relative_rounding * eigenvalue;
+}
+
 bool tvbo_series_joins(const tvbo_series *series, double lower, double upper)
 {
     return upper - lower <= series->rounding + series->cluster * upper;
@@ -55,7 +66,9 @@ bool tvbo_series_joins(const tvbo_series *series, double lower, double upper)
 static size_t cut_at(const tvbo_series *series, double top)
 {
     size_t kept = 0;
-    for (; kept < series->count && series->terms[kept].eigenvalue <= top + series->rounding; kept++)
+    for (; kept < series->count &&
+           series->terms[kept].eigenvalue <= top + tvbo_series_rounding(series, top);
+         kept++)
         top = fmax(top, series->terms[kept].eigenvalue);
     return kept;
 }

@@ -36,10 +36,11 @@ typedef struct tvbo_truncation {
 typedef struct tvbo_series {
     tvbo_filter filter;
     size_t count;
-    tvbo_term *terms;     /* rising from λ = 0 */
-    double log_remainder; /* of the variance in all later terms */
-    double rounding;      /* eigenvalues this close are equal */
-    double cluster;       /* as are those this close in proportion, when a tolerance cuts */
+    tvbo_term *terms;         /* rising from λ = 0 */
+    double log_remainder;     /* of the variance in all later terms */
+    double rounding;          /* eigenvalues this close are equal */
+    double relative_rounding; /* as are those this close in proportion */
+    double cluster;           /* or this close, when a tolerance cuts */
 } tvbo_series;
 
 /* The logarithm of the variance in some terms. */
@@ -48,6 +49,12 @@ double tvbo_log_variance(tvbo_filter filter, size_t count, const tvbo_term *term
 /* The same for all modes above `top`, if the number below λ grows as (λ + shift)^(d/2), which is
  * Weyl's law, from e^log_modes at `top`. */
 double tvbo_log_weyl_remainder(tvbo_filter filter, double top, double shift, double log_modes);
+
+/* The change in λ that matters near 0: −w/w′ there, or a user's cut if that is less. */
+double tvbo_eigenvalue_scale(tvbo_filter filter, tvbo_cut cut);
+
+/* How far above an eigenvalue another still equals it. */
+double tvbo_series_rounding(const tvbo_series *series, double eigenvalue);
 
 bool tvbo_series_joins(const tvbo_series *series, double lower, double upper);
 

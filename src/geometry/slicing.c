@@ -5,8 +5,9 @@
 
 #include "base/common.h"
 #include "geometry/census.h"
+#include "numerics/linalg.h"
 
-#include <cblas.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static void fill_null_vectors(const tvbo_eigenproblem *problem, double *vectors)
 {
     const size_t n = problem->matrix.order;
     for (size_t v = 0; v < n; v++)
-        vectors[(size_t)problem->component_of[v] * n + v] = sqrt(problem->masses[v]);
+        vectors[(size_t)problem->component_of[v] * n + v] = sqrt(problem->laplacian->masses[v]);
     for (double *row = vectors; row < vectors + problem->components * n; row += n)
         cblas_dscal((int)n, 1 / cblas_dnrm2((int)n, row, 1), row, 1);
 }
@@ -79,7 +80,8 @@ static tvbo_status solve_slice(slicer *s, double end, size_t total, tvbo_eigenpa
         const size_t before = slice->count, wanted = tvbo_min(total - before, (size_t)2 * SLICE);
         TVBO_TRY(tvbo_shifted_nearest(&scratch, s->shifted, *slice, wanted, &near, err));
         for (size_t i = 0; i < near.count; i++)
-            if (fabs(near.values[i] - middle) <= end - middle + s->series.rounding) {
+            if (fabs(near.values[i] - middle) <=
+                end - middle + tvbo_series_rounding(&s->series, end)) {
                 slice->values[slice->count] = fmax(0, near.values[i]);
                 memcpy(slice->vectors + slice->count++ * n, near.vectors + i * n,
                        n * sizeof(double));
@@ -129,7 +131,8 @@ static bool is_cut(const slicer *s)
         return tvbo_series_cut(&s->series, s->cut) <= s->series.count;
     const double unsettled =
         s->series.count < s->found ? s->series.terms[s->series.count].eigenvalue : s->reached;
-    return unsettled > s->cut.max_eigenvalue + s->series.rounding;
+    return unsettled >
+           s->cut.max_eigenvalue + tvbo_series_rounding(&s->series, s->cut.max_eigenvalue);
 }
 
 /* About how many modes a tolerance keeps. */
@@ -144,23 +147,79 @@ static double foresee(const tvbo_census *census, double tolerance)
     return tally->below;
 }
 
-/* By Weyl's law for a surface, from the typical diagonal entry. */
-static double first_width(const tvbo_symmetric *matrix)
+/* The geometric mean of the diagonal, each entry times its mass if there are `masses`. */
+static double typical_diagonal(const tvbo_symmetric *matrix, const double *masses)
 {
     double mean_log = 0, counted = 0;
-    for (size_t v = 0; v < matrix->order; v++)
-        if (matrix->entries[v].value > 0)
-            mean_log += (log(matrix->entries[v].value) - mean_log) / ++counted;
-    return M_PI * exp(mean_log) * SLICE / (double)matrix->order;
+    for (size_t v = 0; v < matrix->order; v++) {
+        const double value = matrix->entries[v].value * (masses ? masses[v] : 1);
+        if (value > 0)
+            mean_log += (log(value) - mean_log) / ++counted;
+    }
+    return exp(mean_log);
+}
+
+/* A sparse factor errs by ε·reach on each diagonal entry. That moves the eigenvalue of a unit
+ * vector u by ε Σ reach u², which a tiny triangle leaves small, though not a thin one. */
+static double eigenvalue_error(const tvbo_eigenproblem *problem, const double *vector,
+                               size_t *worst)
+{
+    double sum = 0, largest = 0;
+    for (size_t v = 0; v < problem->matrix.order; v++) {
+        const double term = problem->reach[v] * vector[v] * vector[v];
+        sum += term;
+        *worst = term > largest ? v : *worst;
+        largest = fmax(largest, term);
+    }
+    return DBL_EPSILON * sum;
+}
+
+/* Sets the rounding to that of the constant vector, and refuses a vertex whose own error would
+ * rival the usual weights around it. */
+static tvbo_status foresee_rounding(slicer *s, tvbo_error *err)
+{
+    const tvbo_eigenproblem *problem = s->problem;
+    const size_t n = problem->matrix.order;
+    const double *masses = problem->laplacian->masses;
+    const double usual = typical_diagonal(&problem->matrix, masses),
+                 total = cblas_dasum((int)n, masses, 1),
+                 scale = tvbo_eigenvalue_scale(s->series.filter, s->cut);
+    double largest = 0;
+    size_t worst = 0;
+    for (size_t v = 0; v < n; v++) {
+        const double error = DBL_EPSILON * problem->reach[v],
+                     doubt = error / (scale + usual / masses[v]);
+        s->series.rounding += 64 * error * (masses[v] / total);
+        worst = doubt > largest ? v : worst;
+        largest = fmax(largest, doubt);
+    }
+    s->series.relative_rounding = TVBO_INVERSE_ROUNDING;
+    return largest > TVBO_MOST_DOUBT ? tvbo_refuse_stiff_vertex(problem, worst, err) : TVBO_OK;
+}
+
+/* A constant mode is exact, but its error passes to the lowest of the others. */
+static tvbo_status check_rounding(const slicer *s, tvbo_error *err)
+{
+    const double scale = tvbo_eigenvalue_scale(s->series.filter, s->cut);
+    for (size_t i = 0; i < s->found; i++) {
+        const size_t moved = tvbo_max(i, s->problem->components);
+        const double eigenvalue = moved < s->found ? s->modes[moved].term.eigenvalue : s->reached;
+        size_t worst = 0;
+        if (eigenvalue_error(s->problem, s->modes[i].vector, &worst) >
+            TVBO_MOST_DOUBT * (scale + eigenvalue))
+            return tvbo_refuse_stiff_vertex(s->problem, worst, err);
+    }
+    return TVBO_OK;
 }
 
 static tvbo_status start(slicer *s, tvbo_error *err)
 {
     const size_t n = s->problem->matrix.order;
     const bool given = !isnan(s->cut.max_eigenvalue);
-    /* A user's cut may be an eigenvalue, so the slices go a little past it. */
+    TVBO_TRY(foresee_rounding(s, err));
+    /* Go a little past a user's cut, which may be an eigenvalue; else follow Weyl's law. */
     s->width = given ? s->cut.max_eigenvalue * (1 + M_LN2 / 1000) + 1e3 * s->series.rounding
-                     : first_width(&s->problem->matrix);
+                     : M_PI * typical_diagonal(&s->problem->matrix, NULL) * SLICE / (double)n;
     TVBO_TRY(tvbo_census_take(s->shifted, s->problem, s->series.filter, s->cut, s->width,
                               &s->census, err));
     const double needed =
@@ -197,6 +256,7 @@ tvbo_status tvbo_slice_spectrum(tvbo_arena *arena, const tvbo_eigenproblem *prob
     if (!is_cut(&s) && (s.found == 0 || !isnan(cut.max_eigenvalue)))
         return tvbo_refuse(err, "max_eigenvalue", "over %zu eigenpairs are needed to get past it",
                            s.most);
+    TVBO_TRY(check_rounding(&s, err));
     const size_t kept = tvbo_min(s.series.count, tvbo_series_cut(&s.series, cut));
     const double **vectors = TVBO_NEW(arena, const double *, kept);
     TVBO_TRY(tvbo_arena_check(arena, err));

@@ -6,19 +6,25 @@
 
 #include <math.h>
 
-static void add_corner(const double *positions, int32_t corner, int32_t next, int32_t last,
-                       tvbo_edge *opposite, double *masses)
+/* The corners share one area, or else a thin triangle's huge cotangents would not cancel. */
+static void add_triangle(const double *positions, const int32_t corners[3], tvbo_edge edges[3],
+                         double *masses)
 {
-    double a[3], b[3], dot = 0, cross = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        a[axis] = positions[3 * next + axis] - positions[3 * corner + axis];
-        b[axis] = positions[3 * last + axis] - positions[3 * corner + axis];
-        dot += a[axis] * b[axis];
-    }
+    double sides[3][3], cross = 0; /* side i runs from corner i to the next */
+    for (int i = 0; i < 3; i++)
+        for (int axis = 0; axis < 3; axis++)
+            sides[i][axis] =
+                positions[3 * corners[(i + 1) % 3] + axis] - positions[3 * corners[i] + axis];
+    const double *a = sides[0], *b = sides[1];
     for (int axis = 0; axis < 3; axis++)
         cross = hypot(cross, a[axis] * b[(axis + 1) % 3] - a[(axis + 1) % 3] * b[axis]);
-    *opposite = (tvbo_edge){next, last, dot / cross / 2};
-    masses[corner] += cross / 6;
+    for (int i = 0; i < 3; i++) {
+        double dot = 0;
+        for (int axis = 0; axis < 3; axis++)
+            dot -= sides[i][axis] * sides[(i + 2) % 3][axis];
+        edges[i] = (tvbo_edge){corners[(i + 1) % 3], corners[(i + 2) % 3], dot / cross / 2};
+        masses[corners[i]] += cross / 6;
+    }
 }
 
 static tvbo_status spread(const tvbo_vertices *vertices, size_t count, int32_t *chosen,
@@ -36,18 +42,15 @@ static tvbo_status build(tvbo_arena *arena, const tvbo_settings *settings, tvbo_
     double *masses = tvbo_doubles(arena, mesh->vertices);
     tvbo_edge *edges = TVBO_NEW(arena, tvbo_edge, corners);
     TVBO_TRY(tvbo_arena_check(arena, err));
-    for (size_t i = 0; i < corners; i++) {
-        const int32_t *triangle = mesh->triangles + i / 3 * 3;
-        add_corner(mesh->positions, triangle[i % 3], triangle[(i + 1) % 3], triangle[(i + 2) % 3],
-                   &edges[i], masses);
-    }
-    const tvbo_vertices vertices = {.laplacian = {mesh->vertices, corners, edges, masses},
-                                    .dimension = 2,
-                                    .by_mass = true,
-                                    .labels = mesh->labels,
-                                    .axes = 3,
-                                    .positions = mesh->positions,
-                                    .spread = spread};
+    for (size_t i = 0; i < corners; i += 3)
+        add_triangle(mesh->positions, mesh->triangles + i, edges + i, masses);
+    const tvbo_vertices vertices = {
+        .laplacian = {mesh->vertices, corners, edges, masses, mesh->labels},
+        .dimension = 2,
+        .by_mass = true,
+        .axes = 3,
+        .positions = mesh->positions,
+        .spread = spread};
     TVBO_TRY(tvbo_build_on_vertices(arena, settings, &vertices, space, err));
     if (space->count == mesh->vertices && !tvbo_settings_find(settings, &tvbo_key_points_file)) {
         space->triangle_count = mesh->triangle_count;

@@ -32,13 +32,13 @@ static tvbo_status describe(tvbo_arena *arena, const tvbo_vertices *vertices, tv
     const size_t axes = space->axes = vertices->axes;
     space->count = chosen.count;
     for (size_t x = 0; x < chosen.count; x++)
-        space->label_bytes += strlen(vertices->labels[chosen.vertices[x]]) + 1;
+        space->label_bytes += strlen(vertices->laplacian.labels[chosen.vertices[x]]) + 1;
     char *label = space->labels = TVBO_NEW(arena, char, space->label_bytes);
     space->points = tvbo_doubles(arena, chosen.count * axes);
     TVBO_TRY(tvbo_arena_check(arena, err));
     for (size_t x = 0; x < chosen.count; x++) {
         const size_t v = (size_t)chosen.vertices[x];
-        label = stpcpy(label, vertices->labels[v]) + 1;
+        label = stpcpy(label, vertices->laplacian.labels[v]) + 1;
         for (size_t axis = 0; axis < axes; axis++)
             space->points[x * axes + axis] =
                 vertices->positions ? vertices->positions[v * axes + axis] : (double)v;

@@ -10,7 +10,6 @@ typedef struct tvbo_vertices {
     size_t dimension; /* in the weights of the series */
     /* Whether the mean variance is weighted by mass, with f = u/√mass; else f is the vector u. */
     bool by_mass;
-    const char *const *labels;
     size_t axes;
     const double *positions; /* order × axes; NULL for the vertex's own index */
     /* Chooses `count` well-spread vertices. */

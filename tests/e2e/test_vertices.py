@@ -93,6 +93,65 @@ def test_a_cut_never_splits_equal_eigenvalues(tmp_path):
         assert np.linalg.matrix_rank(cell["space_covariance"][:]) == 29
 
 
+def save_edges(folder, edges):
+    (folder / "g.txt").write_text("".join(" ".join(map(str, edge)) + "\n" for edge in edges))
+
+
+def refusal(folder, **keys):
+    (folder / "job.cfg").write_text(space_job(**keys))
+    done = launch(folder, "job.cfg")
+    assert done.returncode == 2
+    return done.stderr
+
+
+def path_with(weight, order):
+    return [(v, v + 1, weight if v == 9 else 1) for v in range(order - 1)]
+
+
+@pytest.mark.parametrize(("weight", "nu"), [(1e14, np.inf), (1e16, 1.5), (1e40, np.inf)])
+def test_a_huge_weight_joins_its_two_vertices(tmp_path, weight, nu):
+    save_edges(tmp_path, path_with(weight, 150))
+    keys = {"domain": "graph", "file": "g.txt", **kernel_keys(nu, 3)}
+    steps = np.diff(np.eye(149), axis=0)
+    eigenvalues, f = linalg.eigh(steps.T @ steps, np.diag(1.0 + (np.arange(149) == 9)))
+    f = np.insert(f, 9, f[9], axis=0)
+    for cut in ({}, {"max_eigenvalue": eigenvalues[30]}):
+        w = weights(eigenvalues, nu, 3, 0) * (eigenvalues <= cut.get("max_eigenvalue", 5))
+        cell = space_cell(tmp_path, **keys, **cut)
+        assert_allclose(cell["space_covariance"], 150 * (f * w) @ f.T / w.sum(), 0, 1e-11)
+
+
+@pytest.mark.parametrize(("weight", "order", "nu"), [(1e30, 20, 0.05), (1e16, 9000, np.inf)])
+def test_a_weight_that_rounding_cannot_bear_is_refused(tmp_path, weight, order, nu):
+    save_edges(tmp_path, path_with(weight, order))
+    message = refusal(tmp_path, domain="graph", file="g.txt", **kernel_keys(nu, 300))
+    assert "rounding would spoil the kernel: at vertex `9`" in message
+
+
+@pytest.mark.parametrize("count", [300, 3100])
+@pytest.mark.parametrize("flaw", ["tiny", "thin"])
+def test_one_bad_triangle_hardly_changes_a_meshs_kernel(tmp_path, count, flaw):
+    vertices, triangles = sphere_mesh(count)
+    np.savetxt(tmp_path / "p.txt", np.arange(1, count, count // 12), "%d")
+    a, b, c = corners = triangles[0]
+    p, q, r = count + np.arange(3)
+    covariances = []
+    for size in (1e-3, 1e-7 if flaw == "tiny" else 1e-9):
+        if flaw == "tiny":
+            added = (1 - size) * vertices[corners].mean(axis=0) + size * vertices[corners]
+            parts = [[a, b, p], [b, q, p], [b, c, q], [c, r, q], [c, a, r], [a, p, r]]
+            parts += [[p, q, r + 1], [q, r, r + 1], [r, p, r + 1]]
+            added = np.vstack([added, added.mean(axis=0)])
+        else:
+            added = [(1 - size) * (vertices[a] + vertices[c]) / 2 + size * vertices[b]]
+            parts = [[a, b, p], [b, c, p], [c, a, p]]
+        mesh = np.vstack([vertices, added]), np.vstack([triangles[1:], parts])
+        save_mesh(tmp_path / "m.obj", *mesh)
+        keys = {"file": "m.obj", "points_file": "p.txt", "lengthscale": 0.7}
+        covariances.append(space_cell(tmp_path, domain="mesh", **keys)["space_covariance"][:])
+    assert_allclose(*covariances, 0, 1e-5)
+
+
 def test_chosen_vertices_keep_their_labels_and_covariance(tmp_path):
     keys = {"domain": "graph", "file": ROOT / "configs/shapes/town.csv", **kernel_keys(2, 3)}
     whole = space_cell(tmp_path, **keys)

@@ -1,0 +1,74 @@
+#include "geometry/eigenproblem.h"
+
+#include "base/common.h"
+#include "numerics/linalg.h"
+
+#include <math.h>
+
+static int32_t root_of(int32_t *parents, int32_t vertex)
+{
+    while (parents[vertex] != vertex)
+        vertex = parents[vertex] = parents[parents[vertex]];
+    return vertex;
+}
+
+/* By union-find, in which a root is its component's first vertex. */
+static size_t label_components(const tvbo_laplacian *laplacian, int32_t *labels)
+{
+    for (size_t v = 0; v < laplacian->order; v++)
+        labels[v] = (int32_t)v;
+    for (size_t i = 0; i < laplacian->edge_count; i++) {
+        const int32_t a = root_of(labels, laplacian->edges[i].from),
+                      b = root_of(labels, laplacian->edges[i].to);
+        labels[a < b ? b : a] = a < b ? a : b;
+    }
+    int32_t count = 0;
+    for (size_t v = 0; v < laplacian->order; v++) /* a parent comes first, so it has its label */
+        labels[v] = labels[v] == (int32_t)v ? count++ : labels[labels[v]];
+    return (size_t)count;
+}
+
+tvbo_status tvbo_eigenproblem_assemble(tvbo_arena *arena, const tvbo_laplacian *laplacian,
+                                       tvbo_eigenproblem *problem, tvbo_error *err)
+{
+    const size_t n = laplacian->order, count = n + laplacian->edge_count;
+    const double *masses = laplacian->masses;
+    tvbo_triplet *entries = TVBO_NEW(arena, tvbo_triplet, count);
+    int32_t *components = TVBO_NEW(arena, int32_t, n);
+    double *reach = tvbo_doubles(arena, n);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t v = 0; v < n; v++)
+        entries[v] = (tvbo_triplet){(int32_t)v, (int32_t)v, 0};
+    for (size_t i = 0; i < laplacian->edge_count; i++) {
+        const tvbo_edge edge = laplacian->edges[i];
+        const int32_t ends[] = {edge.from < edge.to ? edge.from : edge.to,
+                                edge.from < edge.to ? edge.to : edge.from};
+        entries[n + i] = (tvbo_triplet){
+            ends[0], ends[1], -edge.weight / sqrt(masses[ends[0]]) / sqrt(masses[ends[1]])};
+        for (size_t end = 0; end < 2; end++) {
+            entries[ends[end]].value += edge.weight / masses[ends[end]];
+            reach[ends[end]] += 2 * fabs(edge.weight) / masses[ends[end]];
+        }
+    }
+    *problem = (tvbo_eigenproblem){.laplacian = laplacian,
+                                   .matrix = {n, count, entries},
+                                   .reach = reach,
+                                   .bound = tvbo_largest(n, reach),
+
+                                   .components = label_components(laplacian, components),
+                                   .component_of = components};
+    if (!(problem->bound < 1e100))
+        return tvbo_refuse_stiff_vertex(problem, tvbo_min(n - 1, tvbo_index_of_largest(n, reach)),
+                                        err);
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_refuse_stiff_vertex(const tvbo_eigenproblem *problem, size_t vertex,
+                                     tvbo_error *err)
+{
+    return tvbo_refuse(err, "file",
+                       "rounding would spoil the kernel: at vertex `%.80s` the weights are too "
+                       "large, or the triangles too small or thin, for this lengthscale; merge it "
+                       "with its closest neighbour, or shorten the lengthscale",
+                       problem->laplacian->labels[vertex]);
+}

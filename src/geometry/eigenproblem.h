@@ -1,0 +1,26 @@
+/* A Laplacian as its two solvers take it; private to them and to laplacian.c. */
+#pragma once
+
+#include "geometry/laplacian.h"
+
+/* The largest estimate of the kernel's relative error that is not refused. */
+#define TVBO_MOST_DOUBT 1e-4
+/* Eigenvalues from an inverse are equal if they differ by this share. */
+#define TVBO_INVERSE_ROUNDING 1e-9
+
+typedef struct tvbo_eigenproblem {
+    const tvbo_laplacian *laplacian;
+    tvbo_symmetric matrix; /* M^(−1/2) S M^(−1/2); its first entries are the diagonal */
+    const double *reach;   /* Gershgorin's, of each row of M⁻¹S */
+    double bound;          /* on the eigenvalues */
+    size_t components;
+    const int32_t *component_of;
+    bool has_dense_rival; /* so refuse at once what that would do better */
+} tvbo_eigenproblem;
+
+tvbo_status tvbo_eigenproblem_assemble(tvbo_arena *arena, const tvbo_laplacian *laplacian,
+                                       tvbo_eigenproblem *problem, tvbo_error *err);
+
+/* Blames a vertex for a kernel that rounding would spoil. */
+tvbo_status tvbo_refuse_stiff_vertex(const tvbo_eigenproblem *problem, size_t vertex,
+                                     tvbo_error *err);
