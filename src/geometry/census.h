@@ -4,7 +4,7 @@
 
 #include "geometry/eigenproblem.h"
 
-enum { TVBO_MOST_CENSUS = 128 };
+enum { TVBO_MOST_CENSUS = 256 };
 
 typedef struct tvbo_tally {
     double eigenvalue, below;
@@ -21,6 +21,9 @@ typedef struct tvbo_census {
 tvbo_status tvbo_census_take(tvbo_shifted *shifted, const tvbo_eigenproblem *problem,
                              tvbo_filter filter, tvbo_cut cut, double first, tvbo_census *census,
                              tvbo_error *err);
+
+/* Adds a count that was made elsewhere, if there is room. */
+void tvbo_census_note(tvbo_census *census, tvbo_tally tally);
 
 /* The logarithm of the variance in the modes after a known tally. */
 double tvbo_census_log_remainder(const tvbo_census *census, tvbo_tally from);

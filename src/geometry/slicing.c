@@ -27,8 +27,9 @@ typedef struct slicer {
     tvbo_cut cut;
     tvbo_shifted *shifted;
     tvbo_census census;
-    tvbo_series series; /* the modes whose sets are known to be whole */
-    size_t found, most; /* `found` are all those below `reached` */
+    tvbo_tally past_cut; /* just past a user's own */
+    tvbo_series series;  /* the modes whose sets are known to be whole */
+    size_t found, most;  /* `found` are all those below `reached` */
     mode *modes;
     double reached, width;
 } slicer;
@@ -48,7 +49,7 @@ static tvbo_status next_end(slicer *s, double *end, size_t *below, tvbo_error *e
 {
     const size_t known = tvbo_max(s->found, s->problem->components);
     for (;;) {
-        const tvbo_tally last = s->census.tallies[0];
+        const tvbo_tally last = s->past_cut;
         *end = s->reached + s->width;
         if (!isnan(s->cut.max_eigenvalue) && last.eigenvalue > s->reached &&
             last.eigenvalue <= *end) {
@@ -61,6 +62,8 @@ static tvbo_status next_end(slicer *s, double *end, size_t *below, tvbo_error *e
         const double count = (double)(*below - known), width = *end - s->reached;
         s->width = width * fmax(0.1, fmin(4, SLICE / count)) * (1 - M_LN2 / 100);
         const bool crowded = count > 2 * SLICE || *below > s->most;
+        if (crowded)
+            tvbo_census_note(&s->census, (tvbo_tally){*end, (double)*below});
         if (!crowded || width < NARROWEST * *end + 1e3 * s->series.rounding || count <= 1)
             return TVBO_OK;
         s->width = fmin(s->width, width / 2);
@@ -94,6 +97,14 @@ static tvbo_status solve_slice(slicer *s, double end, size_t total, tvbo_eigenpa
     return TVBO_OK;
 }
 
+static void weigh_remainder(slicer *s)
+{
+    tvbo_series *series = &s->series;
+    series->log_remainder = tvbo_log_sum(
+        tvbo_log_variance(series->filter, s->found - series->count, series->terms + series->count),
+        tvbo_census_log_remainder(&s->census, (tvbo_tally){s->reached, (double)s->found}));
+}
+
 static tvbo_status add_slice(slicer *s, double end, size_t below, tvbo_error *err)
 {
     const size_t n = s->problem->matrix.order, total = below - s->found;
@@ -117,9 +128,7 @@ static tvbo_status add_slice(slicer *s, double end, size_t below, tvbo_error *er
             break;
         end = series->terms[series->count - 1].eigenvalue;
     }
-    series->log_remainder = tvbo_log_sum(
-        tvbo_log_variance(series->filter, below - series->count, series->terms + series->count),
-        tvbo_census_log_remainder(&s->census, (tvbo_tally){s->reached, (double)below}));
+    weigh_remainder(s);
     return TVBO_OK;
 }
 
@@ -222,19 +231,46 @@ static tvbo_status start(slicer *s, tvbo_error *err)
                      : M_PI * typical_diagonal(&s->problem->matrix, NULL) * SLICE / (double)n;
     TVBO_TRY(tvbo_census_take(s->shifted, s->problem, s->series.filter, s->cut, s->width,
                               &s->census, err));
-    const double needed =
-        given ? s->census.tallies[0].below : foresee(&s->census, s->cut.tolerance);
-    const double least = given ? needed : (double)s->problem->components;
+    s->past_cut = s->census.tallies[0];
+    const double needed = given ? s->past_cut.below : foresee(&s->census, s->cut.tolerance);
     s->most = given ? MOST_VALUES / n : tvbo_min(MOST_MODES, USUAL_VALUES / n);
     if (s->problem->has_dense_rival && (3 * needed > (double)n || needed > (double)s->most))
         return tvbo_refuse(err, "", "a dense solver does better");
-    if (least > (double)s->most)
-        return tvbo_refuse(err, given ? "max_eigenvalue" : "file",
+    if (s->problem->components > s->most)
+        return tvbo_refuse(err, "file",
+                           "it has %zu components, isolated vertices included; each needs an "
+                           "eigenpair, and the limit at this size is %zu, so remove the small ones",
+                           s->problem->components, s->most);
+    if (given && needed > (double)s->most)
+        return tvbo_refuse(err, "max_eigenvalue",
                            "%.0f eigenpairs or more are needed, and the limit at this size is %zu",
-                           least, s->most);
+                           needed, s->most);
     s->modes = TVBO_NEW(s->arena, mode, s->most);
     s->series.terms = TVBO_NEW(s->arena, tvbo_term, s->most);
     return tvbo_arena_check(s->arena, err);
+}
+
+/* The next slice has too many modes. A tolerance may stop short there, if regret still has a
+ * meaning. */
+static tvbo_status stop_at_limit(slicer *s, double end, size_t count, tvbo_error *err)
+{
+    const bool given = !isnan(s->cut.max_eigenvalue);
+    if (given && count > MOST_MODES)
+        return tvbo_refuse(err, "max_eigenvalue",
+                           "%zu eigenvalues are equal or nearly so at %.3g, and the limit for one "
+                           "such set is %d; cut below them",
+                           count, end, MOST_MODES);
+    if (given || s->problem->has_dense_rival)
+        return tvbo_refuse(err, "max_eigenvalue", "over %zu eigenpairs are needed to get past it",
+                           s->most);
+    if (s->series.count <= s->problem->components)
+        return tvbo_refuse(
+            err, "file",
+            "only constant modes fit in the limit of %zu eigenpairs, so regret would mean nothing: "
+            "after those (%zu) come %zu equal or nearly equal eigenvalues at %.3g",
+            s->most, s->problem->components, count, end);
+    weigh_remainder(s);
+    return TVBO_OK;
 }
 
 tvbo_status tvbo_slice_spectrum(tvbo_arena *arena, const tvbo_eigenproblem *problem, tvbo_cut cut,
@@ -249,13 +285,14 @@ tvbo_status tvbo_slice_spectrum(tvbo_arena *arena, const tvbo_eigenproblem *prob
         double end = 0;
         size_t below = 0;
         TVBO_TRY(next_end(&s, &end, &below, err));
-        if (below > s.most)
+        const size_t count = below - tvbo_max(s.found, problem->components);
+        if (below > s.most || count > MOST_MODES) {
+            TVBO_TRY(
+                stop_at_limit(&s, end, below - tvbo_max(s.series.count, problem->components), err));
             break;
+        }
         TVBO_TRY(add_slice(&s, end, below, err));
     }
-    if (!is_cut(&s) && (s.found == 0 || !isnan(cut.max_eigenvalue)))
-        return tvbo_refuse(err, "max_eigenvalue", "over %zu eigenpairs are needed to get past it",
-                           s.most);
     TVBO_TRY(check_rounding(&s, err));
     const size_t kept = tvbo_min(s.series.count, tvbo_series_cut(&s.series, cut));
     const double **vectors = TVBO_NEW(arena, const double *, kept);

@@ -152,6 +152,35 @@ def test_one_bad_triangle_hardly_changes_a_meshs_kernel(tmp_path, count, flaw):
     assert_allclose(*covariances, 0, 1e-5)
 
 
+STAR = [(0, leaf) for leaf in range(1, 9000)]
+
+
+@pytest.mark.parametrize("cut", [{}, {"max_eigenvalue": 0.5}])
+def test_a_large_set_of_equal_eigenvalues_counts_in_the_omitted_variance(tmp_path, cut):
+    save_edges(tmp_path, [*STAR, *((v, v + 1) for v in range(8999, 9009))])
+    cell = space_cell(tmp_path, domain="graph", file="g.txt", points=3, lengthscale=4, **cut)
+    # The 8,998 free leaves have 8,997 modes at 1, and otherwise move as one.
+    steps = np.diff(np.eye(13), axis=0) * np.sqrt([8998] + [1] * 11)[:, None]
+    eigenvalues = linalg.eigvalsh(steps.T @ steps, np.diag([8998.0] + [1] * 12))
+    eigenvalues = np.append(eigenvalues, np.ones(8997))
+    w = weights(eigenvalues, np.inf, 4, 0)
+    omitted = w[eigenvalues > cut.get("max_eigenvalue", 0.999)].sum() / w.sum()
+    assert_allclose(cell["omitted_variance"][()], omitted, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("edges", "cut", "cause"),
+    [
+        (STAR, {}, "only constant modes fit"),
+        (STAR, {"max_eigenvalue": 1}, "8998 eigenvalues are equal"),
+        ([(v, v + 1) for v in range(9000) if v % 4], {}, "it has 2250 components"),
+    ],
+)
+def test_a_graph_with_too_many_equal_eigenvalues_is_refused(tmp_path, edges, cut, cause):
+    save_edges(tmp_path, edges)
+    assert cause in refusal(tmp_path, domain="graph", file="g.txt", lengthscale=4, **cut)
+
+
 def test_chosen_vertices_keep_their_labels_and_covariance(tmp_path):
     keys = {"domain": "graph", "file": ROOT / "configs/shapes/town.csv", **kernel_keys(2, 3)}
     whole = space_cell(tmp_path, **keys)
