@@ -32,25 +32,6 @@ static tvbo_status check_extent(const cleaning *c, tvbo_error *err)
     return TVBO_OK;
 }
 
-static tvbo_status weld(cleaning *c, tvbo_error *err)
-{
-    TVBO_SCOPED_ARENA(scratch);
-    tvbo_dictionary places = tvbo_dictionary_start(&scratch);
-    int32_t *first_at = TVBO_NEW(&scratch, int32_t, c->vertices);
-    TVBO_TRY(tvbo_arena_check(&scratch, err));
-    for (size_t v = 0; v < c->vertices; v++) {
-        const size_t known = tvbo_dictionary_size(&places);
-        int32_t place = 0;
-        TVBO_TRY(tvbo_dictionary_add(&places, c->positions[v], sizeof *c->positions, &place, err));
-        if ((size_t)place == known)
-            first_at[place] = (int32_t)v;
-        c->first_equal[v] = first_at[place];
-    }
-    tvbo_remark_count(c->remarks, "vertices welded to others at the same position",
-                      c->vertices - tvbo_dictionary_size(&places));
-    return TVBO_OK;
-}
-
 static double norm(double x, double y, double z)
 {
     return sqrt(x * x + y * y + z * z);
@@ -143,7 +124,9 @@ tvbo_status tvbo_clean_surface(tvbo_arena *arena, tvbo_surface *surface, tvbo_me
     TVBO_TRY(tvbo_arena_check(&scratch, err));
     TVBO_TRY(tvbo_arena_check(arena, err));
     TVBO_TRY(check_extent(&c, err));
-    TVBO_TRY(weld(&c, err));
+    size_t welded = 0;
+    TVBO_TRY(tvbo_weld(surface, c.first_equal, &welded, err));
+    tvbo_remark_count(remarks, "vertices welded to others at the same position", welded);
     TVBO_TRY(drop_triangles(&c, err));
     const size_t kept = renumber(&c, vertex_of, origins);
 

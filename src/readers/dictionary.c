@@ -89,12 +89,15 @@ tvbo_status tvbo_dictionary_add_text(tvbo_dictionary *dictionary, const char *te
     return tvbo_dictionary_add(dictionary, text, strlen(text) + 1, number, err);
 }
 
-int32_t tvbo_dictionary_find_text(const tvbo_dictionary *dictionary, const char *text)
+int32_t tvbo_dictionary_find(const tvbo_dictionary *dictionary, const void *key, size_t size)
 {
     if (!dictionary->slots)
         return -1;
-    const size_t size = strlen(text) + 1;
-    const uint32_t hash = hash_of((const unsigned char *)text, size);
-    const tvbo_slot *slot = slot_for(dictionary, hash, text, size);
+    const tvbo_slot *slot = slot_for(dictionary, hash_of(key, size), key, size);
     return slot->hash ? slot->number : -1;
+}
+
+int32_t tvbo_dictionary_find_text(const tvbo_dictionary *dictionary, const char *text)
+{
+    return tvbo_dictionary_find(dictionary, text, strlen(text) + 1);
 }

@@ -23,7 +23,10 @@ static inline size_t tvbo_dictionary_size(const tvbo_dictionary *dictionary)
 tvbo_status tvbo_dictionary_add(tvbo_dictionary *dictionary, const void *key, size_t size,
                                 int32_t *number, tvbo_error *err);
 
-/* The same for strings. One that is absent has the number −1. */
+/* A key that is absent has the number −1. */
+int32_t tvbo_dictionary_find(const tvbo_dictionary *dictionary, const void *key, size_t size);
+
+/* The same for strings. */
 tvbo_status tvbo_dictionary_add_text(tvbo_dictionary *dictionary, const char *text, int32_t *number,
                                      tvbo_error *err);
 int32_t tvbo_dictionary_find_text(const tvbo_dictionary *dictionary, const char *text);

@@ -6,15 +6,12 @@
 
 tvbo_status tvbo_add_vertex(tvbo_surface *surface, const double position[3], tvbo_error *err)
 {
-    double stored[3];
-    for (size_t axis = 0; axis < 3; axis++) {
+    for (size_t axis = 0; axis < 3; axis++)
         if (!(fabs(position[axis]) <= TVBO_LARGEST_COORDINATE))
             return tvbo_refuse(err, "", "expected a coordinate of size at most %g, not %g",
                                TVBO_LARGEST_COORDINATE, position[axis]);
-        stored[axis] = position[axis] == 0 ? 0 : position[axis]; /* −0 is to weld with 0 */
-    }
     TVBO_TRY(tvbo_check_limit(surface->positions.count + 1, TVBO_MOST_POINTS, "vertices", err));
-    return tvbo_list_append(&surface->positions, stored, 1, err);
+    return tvbo_list_append(&surface->positions, position, 1, err);
 }
 
 tvbo_status tvbo_take_vertex(tvbo_surface *surface, tvbo_lines *lines, tvbo_error *err)

@@ -35,7 +35,12 @@ tvbo_status tvbo_read_obj(tvbo_lines *lines, tvbo_surface *surface, tvbo_error *
 tvbo_status tvbo_read_off(tvbo_lines *lines, tvbo_surface *surface, tvbo_error *err);
 tvbo_status tvbo_read_ply(tvbo_lines *lines, tvbo_surface *surface, tvbo_error *err);
 
-/* Welds equal positions, and drops degenerate and repeated triangles and then stray vertices.
+/* Gives each vertex the first whose position differs only by rounding, and counts those that get
+ * another. The surface must have a triangle. */
+tvbo_status tvbo_weld(const tvbo_surface *surface, int32_t *first_equal, size_t *welded,
+                      tvbo_error *err);
+
+/* Welds seams, and drops degenerate and repeated triangles and then stray vertices.
  * Overwrites the surface's triangles. */
 tvbo_status tvbo_clean_surface(tvbo_arena *arena, tvbo_surface *surface, tvbo_mesh *mesh,
                                tvbo_numbering *numbering, tvbo_remarks *remarks, tvbo_error *err);

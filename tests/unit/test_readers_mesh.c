@@ -101,6 +101,21 @@ UNIT_TEST(seams_are_welded_and_waste_is_dropped)
                         "dropped: 2");
 }
 
+UNIT_TEST(a_seam_is_welded_within_rounding_wherever_it_lies)
+{
+    for (int step = 0; step < 64; step++) { /* across several cells of the search */
+        const double at = 0.5 + 3e-10 * step, gap = step % 2 ? 9e-10 : -9e-10, near = at + gap;
+        char text[512] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1e20 0 0\n";
+        tvbo_append(text, sizeof text, "v %.17g %.17g %.17g\nv %.17g %.17g %.17g\n", at, at, at,
+                    near, near, near);
+        tvbo_append(text, sizeof text, "v %.17g %.17g %.17g\nf 1 2 5\nf 2 3 6\nf 3 1 7\n", at, at,
+                    at + 3 * gap);
+        assert_ok(read_mesh(file_of(text)));
+        const int32_t vertex_of[] = {0, 1, 2, -1, 3, 3, 4};
+        assert_memory_equal(numbering.vertex_of, vertex_of, sizeof vertex_of);
+    }
+}
+
 UNIT_TEST(separate_components_are_kept)
 {
     assert_ok(read_mesh(file_of(OBJ_CORNERS "f 1 2 3 4\nv 5 0 0\nv 6 0 0\nv 5 1 0\nf -3 -2 -1\n")));
@@ -140,10 +155,12 @@ UNIT_TEST(a_broken_mesh_is_refused_with_its_line)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_text_format_gives_the_same_quad),
-                                       cmocka_unit_test(binary_ply_is_read_in_both_byte_orders),
-                                       cmocka_unit_test(seams_are_welded_and_waste_is_dropped),
-                                       cmocka_unit_test(separate_components_are_kept),
-                                       cmocka_unit_test(a_broken_mesh_is_refused_with_its_line)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_text_format_gives_the_same_quad),
+        cmocka_unit_test(binary_ply_is_read_in_both_byte_orders),
+        cmocka_unit_test(seams_are_welded_and_waste_is_dropped),
+        cmocka_unit_test(a_seam_is_welded_within_rounding_wherever_it_lies),
+        cmocka_unit_test(separate_components_are_kept),
+        cmocka_unit_test(a_broken_mesh_is_refused_with_its_line)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
