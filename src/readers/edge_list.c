@@ -81,6 +81,18 @@ static tvbo_status add_row(void *context, const tvbo_rows *rows, tvbo_error *err
     return tvbo_list_edge(&list->reading->listed, edge, err);
 }
 
+/* Prose has a blank after its mark, or the wrong number of cells, or no weight. */
+static bool is_like_edge(const void *context, const tvbo_rows *rows)
+{
+    const tvbo_edge_columns *columns = context;
+    const tvbo_row *row = &rows->row;
+    const char *first = tvbo_cell(row, 0);
+    return *first && first[1] && !strchr(TVBO_BLANKS, first[1]) && row->count <= columns->width &&
+           columns->width <= row->written &&
+           (columns->weighting != TVBO_BY_COLUMN ||
+            tvbo_is_number(tvbo_cell(row, columns->weight)));
+}
+
 /* Renumbers the edges' ends. A lone label that is in an edge too stands for a damaged row. */
 static tvbo_status order_vertices(edge_list *list, tvbo_error *err)
 {
@@ -118,9 +130,16 @@ tvbo_status tvbo_read_edge_list(tvbo_graph_reading *reading, tvbo_error *err)
         return tvbo_refuse(err, "", "%s has no rows", reading->file.name);
     TVBO_TRY(tvbo_find_edge_columns(reading, &rows, &list.columns, err));
     TVBO_TRY(tvbo_list_reserve(&reading->listed, tvbo_min(rows.lines.total, TVBO_MOST_EDGES), err));
+    rows.is_like_row = is_like_edge;
+    rows.context = &list.columns;
     TVBO_TRY(tvbo_visit_rows(&rows, add_row, &list, err));
 
     tvbo_remarks *remarks = reading->remarks;
+    if (rows.rows_in_comments > 0)
+        tvbo_remark(remarks,
+                    "comments skipped that look like edges, as on line %zu (quote a label that "
+                    "starts with # or %%): %zu",
+                    rows.first_in_comments, rows.rows_in_comments);
     tvbo_remark_count(remarks, "rows of one label, read as isolated vertices", list.lone.count);
     tvbo_remark_count(remarks, "edges with attributes left unused", list.with_others);
     if (list.with_attribute > 0)

@@ -25,6 +25,16 @@ static bool is_comment(const char *line)
     return (first == '#' && !starts_with_failed_formula(line)) || first == '%' || excel_hint;
 }
 
+static void examine_comment(tvbo_rows *rows)
+{
+    tvbo_error ignored;
+    if (rows->is_like_row &&
+        tvbo_split_row(rows->lines.text, rows->separator, &rows->row, &ignored) == TVBO_OK &&
+        rows->is_like_row(rows->context, rows) && rows->rows_in_comments++ == 0)
+        rows->first_in_comments = rows->lines.number;
+    rows->row.count = 0;
+}
+
 static bool next_content_line(tvbo_rows *rows)
 {
     for (tvbo_lines before = rows->lines; tvbo_next_line(&rows->lines); before = rows->lines) {
@@ -34,6 +44,7 @@ static bool next_content_line(tvbo_rows *rows)
         if (!is_comment(line))
             return true;
         rows->comment = before;
+        examine_comment(rows);
     }
     return false;
 }

@@ -11,6 +11,11 @@ typedef struct tvbo_rows {
     char separator;
     tvbo_row row;       /* the current one; empty at the end */
     tvbo_lines comment; /* about to give the last comment passed, if `comment.next` is set */
+    /* If set, is asked of each comment, split as a row, whether it may have been meant as one. */
+    bool (*is_like_row)(const void *context, const struct tvbo_rows *rows);
+    const void *context;
+    size_t rows_in_comments,
+        first_in_comments; /* how many it accepted, and the line of the first */
 } tvbo_rows;
 
 /* Finds the separator, and stops before the first row. */

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "readers/header.h"
 #include "readers/labels.h"
 #include "readers/words.h"
@@ -58,7 +59,11 @@ static tvbo_status choose(void *context, const tvbo_rows *rows, tvbo_error *err)
     const char *label = NULL;
     int32_t vertex = 0;
     TVBO_TRY(label_in(s, rows, &label, err));
-    TVBO_TRY(find_vertex(s, label, &vertex, err));
+    const tvbo_status status = find_vertex(s, label, &vertex, err);
+    if (status != TVBO_OK && !s->indexed && rows->row.count > 1)
+        tvbo_append(err->message, sizeof err->message,
+                    "; one column is expected, and this row may have %zu", rows->row.count);
+    TVBO_TRY(status);
     if (s->line_of[vertex] > 0)
         return tvbo_refuse(err, "", "`%.80s` is the vertex that line %zu has too", label,
                            s->line_of[vertex]);
@@ -75,6 +80,13 @@ static bool is_header(const selecting *s, const tvbo_row *first)
            tvbo_dictionary_find_text(&s->labels, first->cells[0]) < 0;
 }
 
+static bool is_like_vertex(const void *context, const tvbo_rows *rows)
+{
+    const selecting *s = context;
+    return tvbo_dictionary_find_text(&s->labels, rows->lines.text) >= 0 ||
+           (rows->row.count == 1 && tvbo_dictionary_find_text(&s->labels, rows->row.cells[0]) >= 0);
+}
+
 static tvbo_status read_selection(tvbo_arena *arena, tvbo_file file, selecting *s, size_t vertices,
                                   tvbo_selection *selection, tvbo_error *err)
 {
@@ -84,11 +96,18 @@ static tvbo_status read_selection(tvbo_arena *arena, tvbo_file file, selecting *
     TVBO_TRY(tvbo_arena_check(&scratch, err));
     tvbo_rows first, second;
     TVBO_TRY(tvbo_rows_open(&scratch, file, &first, err));
+    first.is_like_row = is_like_vertex;
+    first.context = s;
     TVBO_TRY(tvbo_next_row(&first, err));
     TVBO_TRY(tvbo_peek_row(&scratch, &first, &second, err));
     s->indexed = tvbo_heads_an_index(&first.row, &second);
     const bool headed = s->indexed || is_header(s, &first.row);
-    TVBO_TRY(tvbo_visit_rows(headed ? &second : &first, choose, s, err));
+    tvbo_rows *rows = headed ? &second : &first;
+    TVBO_TRY(tvbo_visit_rows(rows, choose, s, err));
+    if (rows->rows_in_comments > 0)
+        return tvbo_refuse(err, "",
+                           "%s:%zu: this comment is a vertex's label too; quote it, or remove it",
+                           file.name, rows->first_in_comments);
     if (s->chosen.count == 0)
         return tvbo_refuse(err, "", "%s lists no vertices", file.name);
     *selection = (tvbo_selection){s->chosen.count, tvbo_list_copy(arena, &s->chosen)};

@@ -3,6 +3,7 @@
 #include "readers/numbers.h"
 #include "readers/words.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -45,6 +46,23 @@ static tvbo_status refuse_column_numbers(const tvbo_row *first, const tvbo_row *
                        "above it or in its place");
 }
 
+/* Columns are taken in order, so a header such as z,y,x would be misread. */
+static tvbo_status refuse_shuffled_axes(const tvbo_row *names, size_t first, tvbo_error *err)
+{
+    bool shuffled = false;
+    for (size_t i = first; i < names->count; i++) {
+        if (!tvbo_is_one_of(names->cells[i], "x y z"))
+            return TVBO_OK;
+        shuffled =
+            shuffled || (i > first && tolower(*names->cells[i]) < tolower(*names->cells[i - 1]));
+    }
+    if (shuffled)
+        return tvbo_refuse(
+            err, "",
+            "columns are read in order, whatever their names; put them in the order x, y, z");
+    return TVBO_OK;
+}
+
 tvbo_status tvbo_read_table(tvbo_arena *arena, tvbo_file file, tvbo_table *table, tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(scratch);
@@ -57,6 +75,7 @@ tvbo_status tvbo_read_table(tvbo_arena *arena, tvbo_file file, tvbo_table *table
     const bool indexed =
         tvbo_heads_an_index(&first.row, &second) ||
         (named && first.row.count > 1 && tvbo_is_one_of(first.row.cells[0], INDEX_NAMES));
+    TVBO_TRY(tvbo_at_line(&first.lines, refuse_shuffled_axes(&first.row, indexed, err), err));
 
     reading r = {.first_column = indexed,
                  .width = first.row.count,

@@ -93,6 +93,9 @@ UNIT_TEST(whatever_is_joined_dropped_or_judged_is_remarked_on)
     assert_graph("1 2 1\n2 1 2\n1 2 6\n2 2 1\n2 3 0\n", NULL, "1|2|3| 0-1:3");
     const example examples[] = {
         {"1 2\n2 1\n", ""},
+        {"1,2,1\n# a, b, 2\n#one,more,note\n#a,2,1\n%b,1,3\n",
+         "comments skipped that look like edges, as on line 4 (quote a label that starts with # or "
+         "%): 2"},
         {"1 2 1\n2 1 2\n1 2 6\n2 2 1\n2 3 0\n",
          "self-loops dropped: 1; pairs given the mean of unequal weights: 1; pairs listed more "
          "than twice and counted once: 1; edges of weight 0 dropped: 1"},

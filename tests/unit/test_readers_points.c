@@ -33,6 +33,8 @@ UNIT_TEST(a_broken_table_is_refused_with_its_line)
 {
     const example examples[] = {{"x,y\n", "f has no rows of numbers"},
                                 {"1,2\n3\n", "f:2: found 1 columns, but the first row has 2"},
+                                {"z,y,x\n0,0,1\n", "f:1: columns are read in order"},
+                                {"id,Y,X\n7,0,1\n", "put them in the order x, y, z"},
                                 {"1,inf\n", "f:1: expected a finite number"},
                                 {"0.5x\n1\n", "f:1: expected a number, not `0.5x`"},
                                 {",0.5,1\n1,2,3\n", "f:1: expected a number, but found nothing"},
@@ -49,7 +51,8 @@ UNIT_TEST(a_broken_table_is_refused_with_its_line)
 
 static tvbo_status select_in_graph(const char *text)
 {
-    const tvbo_graph graph = {.vertices = 3, .labels = (const char *[]){"Ayr", "New York", "x, y"}};
+    const tvbo_graph graph = {.vertices = 4,
+                              .labels = (const char *[]){"Ayr", "New York", "x, y", "#1"}};
     return tvbo_read_graph_selection(&arena, file_of(text), &graph, &selection, &err);
 }
 
@@ -78,14 +81,17 @@ UNIT_TEST(a_selection_keeps_the_order_of_its_rows)
 
 UNIT_TEST(a_selection_names_each_vertex_once)
 {
-    const example in_graph[] = {{"Ayre\nNew York\n", "f:1: the graph has no vertex `Ayre`"},
-                                {"Ayr\nAyr\n", "f:2: `Ayr` is the vertex that line 1 has too"},
-                                {"vertex\n", "f lists no vertices"}};
+    const example in_graph[] = {
+        {"Ayre\nNew York\n", "f:1: the graph has no vertex `Ayre`"},
+        {"Ayr\nAyr\n", "f:2: `Ayr` is the vertex that line 1 has too"},
+        {"Ayr,3\n", "`Ayr,3`; one column is expected"},
+        {"Ayr\n# a note\n#1\n", "f:3: this comment is a vertex's label too"},
+        {"vertex\n", "f lists no vertices"}};
     const example in_mesh[] = {
         {"0\n", "f:1: the mesh has no vertex 0; its file numbers them 1 to 5"},
         {"2\n1\n", "f:2: vertex 1 is in no triangle"},
         {"2\n5\n", "f:2: `5` is the vertex that line 1 has too"},
-        {"2 3\n", "f:1: expected a vertex's number, not `2 3`"}};
+        {"2 3\n", "f:1: expected a vertex's number, not `2 3`; one column is expected"}};
     for (size_t i = 0; i < TVBO_COUNT_OF(in_graph); i++)
         assert_refused(select_in_graph(in_graph[i].text), &in_graph[i]);
     for (size_t i = 0; i < TVBO_COUNT_OF(in_mesh); i++)
