@@ -107,7 +107,8 @@ static void deflate(size_t order, tvbo_eigenpairs known, double *overlaps, doubl
     tvbo_gemv(CblasTrans, known.count, order, -1, known.vectors, order, overlaps, 1, vector);
 }
 
-/* vector = P (A − σI)⁻¹ P vector, where P removes the known eigenvectors. */
+/* vector = σ P (A − σI)⁻¹ P vector, where P removes the known eigenvectors. Without the factor σ,
+ * ARPACK would take tiny values for converged. */
 static tvbo_status apply(tvbo_shifted *s, tvbo_eigenpairs known, double *overlaps, double *vector,
                          tvbo_error *err)
 {
@@ -119,6 +120,7 @@ static tvbo_status apply(tvbo_shifted *s, tvbo_eigenpairs known, double *overlap
                    &s->common);
     TVBO_TRY(check(s, err));
     memcpy(vector, s->solution->x, n * sizeof *vector);
+    cblas_dscal((int)n, s->sigma, vector, 1);
     deflate(n, known, overlaps, vector);
     return TVBO_OK;
 }
@@ -158,6 +160,6 @@ tvbo_status tvbo_shifted_nearest(tvbo_arena *arena, tvbo_shifted *s, tvbo_eigenp
         return tvbo_fail(err, TVBO_LOST_PRECISION, "ARPACK failed with info = %d", info);
     found->count = tvbo_min(wanted, (size_t)parameters[4]);
     for (size_t i = 0; i < found->count; i++)
-        found->values[i] = s->sigma + 1 / found->values[i];
+        found->values[i] = s->sigma + s->sigma / found->values[i];
     return TVBO_OK;
 }
