@@ -5,9 +5,9 @@
 
 #include "base/common.h"
 #include "geometry/census.h"
-#include "numerics/linalg.h"
+#include "geometry/rounding.h"
 
-#include <float.h>
+#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,56 +156,6 @@ static double foresee(const tvbo_census *census, double tolerance)
     return tally->below;
 }
 
-/* The geometric mean of the diagonal, each entry times its mass if there are `masses`. */
-static double typical_diagonal(const tvbo_symmetric *matrix, const double *masses)
-{
-    double mean_log = 0, counted = 0;
-    for (size_t v = 0; v < matrix->order; v++) {
-        const double value = matrix->entries[v].value * (masses ? masses[v] : 1);
-        if (value > 0)
-            mean_log += (log(value) - mean_log) / ++counted;
-    }
-    return exp(mean_log);
-}
-
-/* A sparse factor errs by ε·reach on each diagonal entry. That moves the eigenvalue of a unit
- * vector u by ε Σ reach u², which a tiny triangle leaves small, though not a thin one. */
-static double eigenvalue_error(const tvbo_eigenproblem *problem, const double *vector,
-                               size_t *worst)
-{
-    double sum = 0, largest = 0;
-    for (size_t v = 0; v < problem->matrix.order; v++) {
-        const double term = problem->reach[v] * vector[v] * vector[v];
-        sum += term;
-        *worst = term > largest ? v : *worst;
-        largest = fmax(largest, term);
-    }
-    return DBL_EPSILON * sum;
-}
-
-/* Sets the rounding to that of the constant vector, and refuses a vertex whose own error would
- * rival the usual weights around it. */
-static tvbo_status foresee_rounding(slicer *s, tvbo_error *err)
-{
-    const tvbo_eigenproblem *problem = s->problem;
-    const size_t n = problem->matrix.order;
-    const double *masses = problem->laplacian->masses;
-    const double usual = typical_diagonal(&problem->matrix, masses),
-                 total = cblas_dasum((int)n, masses, 1),
-                 scale = tvbo_eigenvalue_scale(s->series.filter, s->cut);
-    double largest = 0;
-    size_t worst = 0;
-    for (size_t v = 0; v < n; v++) {
-        const double error = DBL_EPSILON * problem->reach[v],
-                     doubt = error / (scale + usual / masses[v]);
-        s->series.rounding += 64 * error * (masses[v] / total);
-        worst = doubt > largest ? v : worst;
-        largest = fmax(largest, doubt);
-    }
-    s->series.relative_rounding = TVBO_INVERSE_ROUNDING;
-    return largest > TVBO_MOST_DOUBT ? tvbo_refuse_stiff_vertex(problem, worst, err) : TVBO_OK;
-}
-
 /* A constant mode is exact, but its error passes to the lowest of the others. */
 static tvbo_status check_rounding(const slicer *s, tvbo_error *err)
 {
@@ -214,7 +164,7 @@ static tvbo_status check_rounding(const slicer *s, tvbo_error *err)
         const size_t moved = tvbo_max(i, s->problem->components);
         const double eigenvalue = moved < s->found ? s->modes[moved].term.eigenvalue : s->reached;
         size_t worst = 0;
-        if (eigenvalue_error(s->problem, s->modes[i].vector, &worst) >
+        if (tvbo_eigenvalue_error(s->problem, s->modes[i].vector, &worst) >
             TVBO_MOST_DOUBT * (scale + eigenvalue))
             return tvbo_refuse_stiff_vertex(s->problem, worst, err);
     }
@@ -225,10 +175,10 @@ static tvbo_status start(slicer *s, tvbo_error *err)
 {
     const size_t n = s->problem->matrix.order;
     const bool given = !isnan(s->cut.max_eigenvalue);
-    TVBO_TRY(foresee_rounding(s, err));
+    TVBO_TRY(tvbo_foresee_rounding(s->problem, s->cut, &s->series, err));
     /* Go a little past a user's cut, which may be an eigenvalue; else follow Weyl's law. */
     s->width = given ? s->cut.max_eigenvalue * (1 + M_LN2 / 1000) + 1e3 * s->series.rounding
-                     : M_PI * typical_diagonal(&s->problem->matrix, NULL) * SLICE / (double)n;
+                     : M_PI * tvbo_typical_diagonal(&s->problem->matrix, NULL) * SLICE / (double)n;
     TVBO_TRY(tvbo_census_take(s->shifted, s->problem, s->series.filter, s->cut, s->width,
                               &s->census, err));
     s->past_cut = s->census.tallies[0];
