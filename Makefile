@@ -19,7 +19,7 @@ PKG_CONFIG ?= pkg-config
 export SCALAPACK_GIVEN := $(SCALAPACK_LIBS)
 SCALAPACK_LIBS ?= $(shell $(PKG_CONFIG) --libs scalapack-openmpi)
 PYTHON ?= /usr/bin/python3
-export CC CPPFLAGS PKG_CONFIG PKG_CONFIG_PATH PYTHON
+export CC CPPFLAGS LAPACKE_LIBS PKG_CONFIG PKG_CONFIG_PATH PYTHON
 
 # Hot loops choose their instructions at run time, so there is no -march here. Without contraction
 # they round alike on every processor.
@@ -28,8 +28,9 @@ LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude -fPIC -fvisibility=hidden
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla $(if $(WERROR),-Werror)
 
-# OpenBLAS comes before GSL, whose own cblas is ten times slower.
-NUMERICS := lapacke openblas gsl
+# OpenBLAS comes before GSL, whose own cblas is ten times slower. LAPACKE_LIBS stands in for a
+# missing pkg-config file.
+NUMERICS := $(if $(LAPACKE_LIBS),,lapacke) openblas gsl
 
 # Large graphs and meshes need ARPACK and CHOLMOD, which has no pkg-config file. SPARSE=no omits them.
 SPARSE ?= $(shell scripts/packages check sparse 2>/dev/null && echo yes || echo no)
@@ -41,7 +42,7 @@ endif
 UNUSED_SOURCES := src/numerics/$(if $(filter yes,$(SPARSE)),sparse_absent,sparse).c
 
 headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(1))))
-libraries = $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) -ldl -lm
+libraries = $(LAPACKE_LIBS) $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) -ldl -lm
 PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c) $(SCALAPACK_LIBS) -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CPPFLAGS) $(CFLAGS)
 

@@ -1,0 +1,31 @@
+# Everything that builds and runs tvbo_mc and its reports, without root. See docs/install.md.
+name: tvbo_mc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - make
+  - pkg-config
+  - openmpi
+  - openblas
+  - libblas=*=*openblas
+  - liblapacke
+  - scalapack
+  - hdf5=*=nompi*
+  - gsl
+  - arpack=*=nompi*
+  - suitesparse
+  - python>=3.10
+  - pip
+  - h5py
+  - jinja2
+  - matplotlib-base
+  - numpy
+  - pandas
+  - xarray
+variables:
+  # LAPACKE has no pkg-config file here, and ScaLAPACK's requires others that do not exist.
+  LAPACKE_LIBS: -llapacke
+  SCALAPACK_LIBS: -lscalapack
+  PYTHON: python
