@@ -1,6 +1,9 @@
 # make            build ./tvbo_mc; installs nothing
 # make run        install missing packages, build, and run Table 1 on this machine's cores
 # make test       likewise, and run the tests
+# make figures    run the paper's jobs, and write their reports in build/figures
+# make install    into PREFIX, by default /usr/local, under DESTDIR; `make uninstall` undoes it
+# make dist       the source archive, in build/; `make distcheck` installs and runs from it
 # make bench      time tvbo_mc beside its peers, which it installs in build/bench
 # make accuracy   compare the engines with the textbook on many random models
 # make kills      kill 200 live runs, and compare the finished studies
@@ -189,4 +192,5 @@ format: build/lint/installed
 clean:
 	$(RM) -r build tvbo_mc
 
+include scripts/install.mk
 -include $(wildcard $(BUILD)/*/*/*.d)
