@@ -45,7 +45,8 @@ endif
 UNUSED_SOURCES := src/numerics/$(if $(filter yes,$(SPARSE)),sparse_absent,sparse).c
 
 headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(1))))
-libraries = $(LAPACKE_LIBS) $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) -ldl -lm
+libraries = $(LAPACKE_LIBS) $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) \
+	$(LDLIBS) -ldl -lm
 PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c) $(SCALAPACK_LIBS) -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CPPFLAGS) $(CFLAGS)
 

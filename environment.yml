@@ -14,6 +14,7 @@ dependencies:
   - scalapack
   - hdf5=*=nompi*
   - gsl
+  - libiconv
   - arpack=*=nompi*
   - suitesparse
   - python>=3.10
@@ -28,4 +29,6 @@ variables:
   # LAPACKE has no pkg-config file here, and ScaLAPACK's requires others that do not exist.
   LAPACKE_LIBS: -llapacke
   SCALAPACK_LIBS: -lscalapack
+  # The environment's iconv.h hides that of the C library.
+  LDLIBS: -liconv
   PYTHON: python
