@@ -10,7 +10,7 @@
 # make slurm      run the Slurm scripts on a private one-node Slurm; needs root
 # make fuzz       fuzz the job parser and the readers, for ten minutes in all
 # make sanitize   the tests under AddressSanitizer and UBSan
-# make lint       clang-format, clang-tidy and ruff; `make format` rewrites
+# make lint       clang-format, clang-tidy, ruff and mypy; `make format` rewrites
 #
 # Site settings (CC, CFLAGS, PKG_CONFIG_PATH ...) may go in config.mk.
 -include config.mk
@@ -19,8 +19,10 @@ BUILD ?= build/release
 PROGRAM ?= tvbo_mc
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
+# Before make 4.4, $(shell) does not see exported variables.
+SITE = $(foreach name,CC CPPFLAGS PKG_CONFIG PKG_CONFIG_PATH,$(name)='$($(name))')
 export SCALAPACK_GIVEN := $(SCALAPACK_LIBS)
-SCALAPACK_LIBS ?= $(shell $(PKG_CONFIG) --libs scalapack-openmpi)
+SCALAPACK_LIBS ?= $(shell $(SITE) $(PKG_CONFIG) --libs scalapack-openmpi)
 PYTHON ?= /usr/bin/python3
 export CC CPPFLAGS LAPACKE_LIBS PKG_CONFIG PKG_CONFIG_PATH PYTHON
 
@@ -36,7 +38,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -
 NUMERICS := $(if $(LAPACKE_LIBS),,lapacke) openblas gsl
 
 # Large graphs and meshes need ARPACK and CHOLMOD, which has no pkg-config file. SPARSE=no omits them.
-SPARSE ?= $(shell scripts/packages check sparse 2>/dev/null && echo yes || echo no)
+SPARSE ?= $(shell $(SITE) scripts/packages check sparse 2>/dev/null && echo yes || echo no)
 SPARSE := $(SPARSE)
 ifeq ($(SPARSE),yes)
 NUMERICS += arpack
@@ -44,8 +46,8 @@ CHOLMOD_LIBS ?= -lcholmod
 endif
 UNUSED_SOURCES := src/numerics/$(if $(filter yes,$(SPARSE)),sparse_absent,sparse).c
 
-headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(PKG_CONFIG) --cflags $(1))))
-libraries = $(LAPACKE_LIBS) $(shell $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) \
+headers = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell $(SITE) $(PKG_CONFIG) --cflags $(1))))
+libraries = $(LAPACKE_LIBS) $(shell $(SITE) $(PKG_CONFIG) --define-variable=GSL_CBLAS_LIB=-lopenblas --libs $(1)) $(CHOLMOD_LIBS) \
 	$(LDLIBS) -ldl -lm
 PROGRAM_LIBRARIES = -lhdf5_hl $(call libraries,$(NUMERICS) hdf5 ompi-c) $(SCALAPACK_LIBS) -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(call headers,$(NUMERICS) $(ALSO)) $(CPPFLAGS) $(CFLAGS)

@@ -1,7 +1,9 @@
 /* Runs replications through the library, and prints the regret per step of each.
  *
- *     cc examples/replicate.c $(pkg-config --cflags --libs tvbo) -o replicate
- *     ./replicate 8 */
+ *     cc -Iinclude examples/replicate.c -Lbuild/release -ltvbo -o replicate
+ *     LD_LIBRARY_PATH=build/release ./replicate 8
+ *
+ * Once it is installed, `pkg-config --cflags --libs tvbo` gives those flags. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <tvbo.h>
@@ -13,9 +15,9 @@ int main(int argc, char **argv)
     const unsigned long replications = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
     tvbo_reason why;
     tvbo_space_handle *space = tvbo_new_space("points = 256", &why);
-    tvbo_time_handle *time = space ? tvbo_new_time("kernel = rbf\nlengthscale = 1", &why) : NULL;
+    tvbo_time_handle *time = tvbo_new_time("kernel = rbf\nlengthscale = 1", &why);
     tvbo_cell_handle *cell =
-        time ? tvbo_new_cell(space, time, "n = 2000\ndelta = 0.1\n[policy]\nbeta = 2", &why) : NULL;
+        tvbo_new_cell(space, time, "n = 2000\ndelta = 0.1\n[policy]\nbeta = 2", &why);
 
     bool ok = cell != NULL;
     for (uint32_t replication = 0; ok && replication < replications; replication++) {

@@ -16,7 +16,8 @@ extern "C" {
 /* ---- Running replications ----
  *
  * `keys` are the lines of a job file's section, without its title; other sections may follow them.
- * A function that fails gives NULL or false, and says why in `why` unless that is NULL. Creating
+ * A function that fails gives NULL or false, and says why in `why` unless that is NULL. Those that
+ * take `why` also fail on a NULL handle, and leave it as it was. Creating
  * anything sets OpenBLAS to one thread and turns GSL's error handler off. */
 
 typedef struct tvbo_reason {

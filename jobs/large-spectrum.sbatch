@@ -13,6 +13,6 @@
 set -eu
 export OPENBLAS_NUM_THREADS=1
 export SLURM_JOB_END_TIME=${SLURM_JOB_END_TIME:-$(date -d "$(squeue -h -j "$SLURM_JOB_ID" -o %e)" +%s)}
-run=(srun --mpi=pmix --kill-on-bad-exit "${TVBO_MC:-./tvbo_mc}" jobs/large-spectrum.cfg "$@")
+run=(srun --mpi=pmix --kill-on-bad-exit "${TVBO_MC:-./tvbo_mc}" "${TVBO_JOBS:-jobs}/large-spectrum.cfg" "$@")
 "${run[@]}" --check
 "${run[@]}"

@@ -128,6 +128,8 @@ bool tvbo_time_covariance(const tvbo_time_handle *time, double delta, size_t cou
                           tvbo_reason *why)
 {
     tvbo_error err;
+    if (!time)
+        return false;
     if (!(delta > 0 && delta <= TVBO_LARGEST) || count == 0)
         return succeeded(tvbo_refuse(&err, "", "expected delta and count above 0"), &err, why);
     TVBO_SCOPED_ARENA(scratch);
@@ -154,6 +156,8 @@ static tvbo_status prepare_cell(tvbo_cell_handle *h, const tvbo_space *space, tv
 tvbo_cell_handle *tvbo_new_cell(const tvbo_space_handle *space, const tvbo_time_handle *time,
                                 const char *keys, tvbo_reason *why)
 {
+    if (!space || !time)
+        return NULL;
     tvbo_cell_handle *h = calloc(1, sizeof *h);
     const char *parts[TVBO_KINDS] = {[TVBO_STUDY] = keys ? keys : "",
                                      [TVBO_SPACE] = space->own.keys,
@@ -193,5 +197,5 @@ bool tvbo_run(const tvbo_cell_handle *cell, uint32_t replication, tvbo_outputs o
               tvbo_reason *why)
 {
     tvbo_error err;
-    return succeeded(run(&cell->simulation, replication, outputs, &err), &err, why);
+    return cell && succeeded(run(&cell->simulation, replication, outputs, &err), &err, why);
 }

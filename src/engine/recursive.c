@@ -159,8 +159,9 @@ static void end_block(recursive *e)
     }
     tvbo_solve_lower(B, order, e->factor, B, e->gains);
     tvbo_gemv(CblasTrans, B, order, 1, e->gains, order, e->innovations, 1, e->state);
-    tvbo_gemm(CblasTrans, CblasNoTrans, order, order, B, 1, e->gains, order, e->gains, order,
-              e->has_past, e->explained, order);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, (int)order, B, 1, e->gains, (int)order,
+                e->has_past, e->explained, (int)order);
+    tvbo_mirror_lower(order, e->explained);
 
     memset(e->prior, 0, B * m * sizeof(double));
     fold(shared, B, shared->readouts, e->state, 1, e->prior);

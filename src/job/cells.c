@@ -23,7 +23,9 @@ static tvbo_status list_running(tvbo_arena *arena, const tvbo_job *job, choice c
             if (variant->section->kind == kind && tvbo_section_runs(&variant->settings))
                 own->variants[own->count++] = variant;
         if (own->count == 0)
-            return tvbo_refuse(err, "", "run: every [%s] section says no, so nothing would run",
+            return tvbo_refuse(err, "",
+                               "run: every [%s] section says no, so nothing would run; add one "
+                               "that does, even if empty",
                                tvbo_sections[kind].name);
     }
     return TVBO_OK;

@@ -87,7 +87,11 @@ tvbo_status tvbo_job_from_sections(tvbo_arena *arena, const char *const keys[TVB
         char *text = tvbo_arena_copy(arena, keys[kind], strlen(keys[kind]));
         TVBO_TRY(tvbo_arena_check(arena, err));
         const tvbo_place place = {.source = tvbo_sections[kind].name};
-        tvbo_section *section = NULL;
+        tvbo_section *section = tvbo_document_find(&document, kind, TVBO_UNNAMED);
+        if (section) {
+            tvbo_error_set(err, TVBO_REFUSED, "", "this section is given elsewhere");
+            return tvbo_at_section(err, section);
+        }
         TVBO_TRY(tvbo_document_open(arena, &document, kind, TVBO_UNNAMED, place, &section, err));
         TVBO_TRY(tvbo_parse_text(arena, text, place.source, section, &document, err));
     }

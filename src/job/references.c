@@ -59,8 +59,8 @@ static tvbo_status count_values(const tvbo_key *key, tvbo_named named, size_t *c
             return tvbo_refuse(err, key->name, "the sweeps pass the limit of %d cells",
                                TVBO_MOST_CELLS);
         if (nested >= MOST_NESTED)
-            return tvbo_refuse(err, key->name, "a kernel may be made of at most %d, at all depths",
-                               MOST_NESTED);
+            return tvbo_refuse(err, key->name, "expected at most %d terms, at all depths",
+                               MOST_NESTED - 1);
     }
     return TVBO_OK;
 }

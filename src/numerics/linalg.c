@@ -34,6 +34,20 @@ void tvbo_subtract_products(size_t rows, size_t columns, const double *a, size_t
     subtract_products(rows, columns, a, a_stride, b, sums);
 }
 
+void tvbo_mirror_lower(size_t order, double *matrix)
+{
+    enum { STRIP = 32 };
+    for (size_t start = 0; start < order; start += STRIP) {
+        const size_t end = tvbo_min(order, start + STRIP);
+        if (start > 0)
+            cblas_domatcopy(CblasRowMajor, CblasTrans, (int)(end - start), (int)start, 1,
+                            matrix + start * order, (int)order, matrix + start, (int)order);
+        for (size_t i = start; i < end; i++)
+            for (size_t j = start; j < i; j++)
+                matrix[j * order + i] = matrix[i * order + j];
+    }
+}
+
 double tvbo_stream_seconds(double values)
 {
     return 1e-7 + values * (values < 1e5 ? 0.8e-10 : (values < 2e6 ? 1.3e-10 : 2.5e-10));

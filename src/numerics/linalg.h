@@ -59,6 +59,9 @@ static inline void tvbo_add_gram(size_t order, size_t rows, const double *a, siz
     tvbo_gemm(CblasTrans, CblasNoTrans, order, order, rows, 1, a, stride, a, stride, 1, c, order);
 }
 
+/* Copies the lower triangle of a square matrix over the upper. */
+void tvbo_mirror_lower(size_t order, double *matrix);
+
 /* The largest value. NaNs are passed over. */
 double tvbo_largest(size_t count, const double *values);
 

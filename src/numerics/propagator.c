@@ -155,24 +155,36 @@ TVBO_VECTORIZED static void jump_by_diagonals(const tvbo_propagator *propagator,
     }
 }
 
+/* For m = 1, one product serves many vectors. */
+static void jump_vectors(const tvbo_propagator *propagator, size_t count, size_t stride, double *x,
+                         double *work)
+{
+    const double *a = propagator->jump;
+    for (size_t block = 0; block < propagator->blocks; block++) {
+        const size_t size = propagator->sizes[block];
+        for (size_t start = 0; start < count; start += TVBO_JUMP_PANEL) {
+            const size_t rows = tvbo_min(TVBO_JUMP_PANEL, count - start);
+            tvbo_gemm(CblasNoTrans, CblasTrans, rows, size, size, 1, x + start * stride, stride, a,
+                      size, 0, work, size);
+            for (size_t row = 0; row < rows; row++)
+                memcpy(x + (start + row) * stride, work + row * size, size * sizeof *x);
+        }
+        a += size * size;
+        x += size;
+    }
+}
+
 /* x ← Ā^B x, for `count` vectors that start `stride` apart. */
 static void jump_each(const tvbo_propagator *propagator, size_t m, size_t count, size_t stride,
                       double *x, double *work)
 {
-    const size_t p = propagator->order;
     bool narrow = 6 * m <= TVBO_JUMP_PANEL;
     for (size_t block = 0; block < propagator->blocks; block++)
         narrow &= propagator->sizes[block] <= 2;
     if (narrow) {
         jump_by_diagonals(propagator, m, count, stride, x, work);
-    } else if (m == 1 && propagator->blocks == 1) { /* one product serves many vectors */
-        for (size_t start = 0; start < count; start += TVBO_JUMP_PANEL) {
-            const size_t rows = tvbo_min(TVBO_JUMP_PANEL, count - start);
-            tvbo_gemm(CblasNoTrans, CblasTrans, rows, p, p, 1, x + start * stride, stride,
-                      propagator->jump, p, 0, work, p);
-            for (size_t row = 0; row < rows; row++)
-                memcpy(x + (start + row) * stride, work + row * p, p * sizeof *x);
-        }
+    } else if (m == 1) {
+        jump_vectors(propagator, count, stride, x, work);
     } else {
         for (size_t i = 0; i < count; i++)
             jump(propagator, m, x + i * stride, work);

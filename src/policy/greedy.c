@@ -4,7 +4,7 @@
 static tvbo_status choose(tvbo_decision *d, size_t *choice, tvbo_error *err)
 {
     d->posterior.ask->means(d->posterior.state, d->scores);
-    return tvbo_best_score(d, choice, err);
+    return tvbo_best_score(d, false, choice, err);
 }
 
 const tvbo_acquisition tvbo_acquisition_greedy = {

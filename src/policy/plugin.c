@@ -95,7 +95,7 @@ static tvbo_status ask_for_scores(tvbo_decision *d, guest *g, size_t *choice, tv
         if (isnan(d->scores[x]))
             return tvbo_fail(err, TVBO_PLUGIN_FAILED,
                              "the plug-in's score for candidate %zu is NaN", x);
-    return tvbo_best_score(d, choice, err);
+    return tvbo_best_score(d, true, choice, err);
 }
 
 static tvbo_status ask_for_choice(guest *g, size_t count, size_t *choice, tvbo_error *err)

@@ -15,10 +15,11 @@ TVBO_VECTORIZED static size_t count_at_least(size_t count, const double *scores,
     return found;
 }
 
-static tvbo_status break_ties(tvbo_decision *decision, tvbo_subset subset, size_t *choice,
-                              tvbo_error *err)
+static tvbo_status break_ties(tvbo_decision *decision, tvbo_subset subset, bool relative,
+                              size_t *choice, tvbo_error *err)
 {
-    const double *scores = decision->scores, least = tvbo_largest(subset.count, scores) - TIE;
+    const double *scores = decision->scores, best = tvbo_largest(subset.count, scores);
+    const double least = relative ? best * (1 - copysign(TIE, best)) : best - TIE;
     /* One draw at every step, so that a near tie does not shift the later ones. */
     const uint64_t fraction = tvbo_stream_bits(&decision->ties);
     size_t place = tvbo_first_at_least(subset.count, scores, least);
@@ -30,9 +31,10 @@ static tvbo_status break_ties(tvbo_decision *decision, tvbo_subset subset, size_
     return TVBO_OK;
 }
 
-tvbo_status tvbo_best_score(tvbo_decision *decision, size_t *choice, tvbo_error *err)
+tvbo_status tvbo_best_score(tvbo_decision *decision, bool relative, size_t *choice, tvbo_error *err)
 {
-    return break_ties(decision, (tvbo_subset){.count = decision->space->count}, choice, err);
+    return break_ties(decision, (tvbo_subset){.count = decision->space->count}, relative, choice,
+                      err);
 }
 
 tvbo_status tvbo_search(tvbo_decision *d, tvbo_scorer score, double parameter, size_t *choice,
@@ -46,7 +48,7 @@ tvbo_status tvbo_search(tvbo_decision *d, tvbo_scorer score, double parameter, s
         score(parameter, exact, left.count, d->mean, d->variance, d->scores);
         const size_t top = exact ? left.count : tvbo_index_of_largest(left.count, d->scores);
         if (top == left.count)
-            return break_ties(d, left, choice, err);
+            return break_ties(d, left, false, choice, err);
 
         const int32_t favourite = (int32_t)tvbo_member(left, top);
         double variance = 0, own = 0;

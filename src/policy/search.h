@@ -4,8 +4,9 @@
 
 #include "policy/policy.h"
 
-/* From decision->scores, at every candidate. */
-tvbo_status tvbo_best_score(tvbo_decision *decision, size_t *choice, tvbo_error *err);
+/* From decision->scores, at every candidate. For scores of unknown scale, ties are `relative`. */
+tvbo_status tvbo_best_score(tvbo_decision *decision, bool relative, size_t *choice,
+                            tvbo_error *err);
 
 /* Scores that do not fall as the variance rises. Unless `exact`, upper bounds will do; if it is,
  * scores that are neither best nor tied may be given as −∞. */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LARGEST_MATRIX = 8192, TILE = 32 };
+enum { LARGEST_MATRIX = 8192 };
 
 void tvbo_stored_covariances(const tvbo_space *space, size_t candidate, size_t count,
                              const int32_t *others, double *row)
@@ -24,14 +24,6 @@ void tvbo_stored_covariances(const tvbo_space *space, size_t candidate, size_t c
     }
 }
 
-static void mirror_lower(size_t order, double *matrix)
-{
-    for (size_t start = 0; start < order; start += TILE)
-        for (size_t j = 0; j < tvbo_min(order, start + TILE); j++)
-            for (size_t i = tvbo_max(start, j + 1); i < tvbo_min(order, start + TILE); i++)
-                matrix[j * order + i] = matrix[i * order + j];
-}
-
 tvbo_status tvbo_space_tabulate(tvbo_arena *arena, tvbo_space *space, size_t rank, tvbo_error *err)
 {
     const size_t count = space->count;
@@ -47,7 +39,7 @@ tvbo_status tvbo_space_tabulate(tvbo_arena *arena, tvbo_space *space, size_t ran
             space->covariances(space, x, x, NULL, matrix + x * count);
         matrix[x * count + x] = space->variances[x];
     }
-    mirror_lower(count, matrix);
+    tvbo_mirror_lower(count, matrix);
     space->matrix = matrix;
     space->covariances = tvbo_stored_covariances;
     return TVBO_OK;

@@ -41,9 +41,9 @@ static tvbo_status conclude(study *s, tvbo_error *err)
         TVBO_TRY(tvbo_store_commit(store, err));
         TVBO_TRY(tvbo_summarise(store, true, request->table, &s->outcome, err));
     }
-    if (!s->outcome.complete)
+    if (!s->outcome.complete && !request->check)
         say_how_to_continue(request, store != NULL);
-    else if (request->progress)
+    else if (s->outcome.complete && request->progress)
         fprintf(request->progress, "wrote %s in %s; rank 0 dealt out %zu tasks, at %.0f µs each\n",
                 s->output.path, tvbo_duration_of(tvbo_clock() - s->started).text, s->load.tasks,
                 1e6 * s->load.seconds / fmax(1, (double)s->load.tasks));

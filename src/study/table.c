@@ -124,6 +124,8 @@ static line describe(size_t cell, const tvbo_summary_row *row, const tvbo_foreca
         APPEND(&l, DONE, " of %" PRId64, row->replications);
     append_estimate(&l, MEAN, row->mean_regret);
     append_estimate(&l, DIFFERENCE, row->regret_difference);
+    if (row->pairs > 0 && row->pairs != row->done)
+        APPEND(&l, DIFFERENCE, " on %" PRId64, row->pairs);
     append_estimate(&l, LATE, row->late_regret);
     append_estimate(&l, FLOOR, (tvbo_estimate){.value = row->regret_floor});
     append_estimate(&l, LOWER, (tvbo_estimate){.value = row->lower_bound.value});

@@ -41,6 +41,15 @@ def test_the_example_plugin_sees_the_posterior(tmp_path):
         assert z.max() - z[choice] < 1e-5
 
 
+def test_a_plugins_scores_may_have_any_scale(tmp_path):
+    source, choices = (ROOT / "examples/improvement.c").read_text(), []
+    for scale in ("1", "1e-20"):
+        (tmp_path / "scaled.c").write_text(source.replace("gap /", f"{scale} * gap /"))
+        job = plugin_job(tmp_path, 0.1, source=tmp_path / "scaled.c")
+        choices.append(cells(study(tmp_path, job))[0]["choice"][:])
+    assert_array_equal(*choices)
+
+
 def test_a_plugin_has_the_history_its_state_and_resets(tmp_path):
     for cell in cells(study(tmp_path, plugin_job(tmp_path, 0))):
         choices = cell["choice"][:]

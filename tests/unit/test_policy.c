@@ -72,6 +72,9 @@ UNIT_TEST(the_library_builds_kernels_and_explains_refusals)
 
     assert_null(tvbo_new_cell(space, time, "n = 5, 6", &why));
     assert_non_null(strstr(why.text, "expected one cell, not 2"));
+    assert_null(tvbo_new_cell(space, time, "n = 5\n[space]\nnu = 2", &why));
+    assert_null(tvbo_new_cell(NULL, time, "n = 5", &why));
+    assert_non_null(strstr(why.text, "study:2: [space]: this section is given elsewhere"));
     assert_null(tvbo_new_space("\npoints = none", &why));
     assert_non_null(strstr(why.text, "space:2: points"));
     tvbo_cell_handle *cell = tvbo_new_cell(
