@@ -12,10 +12,23 @@ FOLLOWERS = ["kernel_class", "space_layout", "space_points", "n"]
 SYMBOLS = {"delta": "Δ", "policy_beta": "β"}
 
 
+def _as_given(parameters: pd.DataFrame) -> pd.DataFrame:
+    """Without the weights that a sum derives from its share, in whichever section."""
+    shares = [key.removesuffix("share") for key in parameters.columns if key.endswith("_share")]
+    weights = {
+        f"{section}weights": parameters[f"{section}weights"].where(
+            parameters[f"{section}share"].isna()
+        )
+        for section in shares
+        if f"{section}weights" in parameters
+    }
+    return parameters.assign(**weights)
+
+
 def varied_keys(parameters: pd.DataFrame) -> list[str]:
     """The section kinds with several names, then the keys that vary within the same sections."""
     sections = [kind for kind in SECTIONS if parameters[kind].nunique() > 1]
-    counts = parameters.groupby(SECTIONS, sort=False).nunique()
+    counts = _as_given(parameters).groupby(SECTIONS, sort=False).nunique()
     keys = sections + [key for key in counts.columns if counts[key].max() > 1]
     for follower in FOLLOWERS:
         others = [key for key in keys if key != follower]

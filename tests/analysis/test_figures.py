@@ -12,6 +12,7 @@ from support.runner import ROOT, job_text
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
+SHORT = "--set=study.n=6", "--set=study.replications=2", "--set=space.points=4"
 TRACED = {
     "study": {"n": 30, "delta": 0.5, "replications": 2, "trace": "full"},
     "time": {"kernel": "rbf", "lengthscale": 3},
@@ -174,3 +175,16 @@ def test_a_long_curve_keeps_its_ends_and_its_first_steps():
     assert len(kept) <= 1000
     assert [*kept[:10], kept[-1]] == [*range(10), 10**6 - 1]
     assert np.diff(kept).max() < 2100
+
+
+def test_a_share_is_drawn_from_zero_and_its_weights_are_no_sweep(run, drawn, stored):
+    path = run(ROOT / "jobs/mixtures.cfg", *SHORT)
+    with load(path) as results:
+        assert results.varied == ["time_share"]
+        (axes,) = drawn(results, "sweep1").axes
+    shares, means = axes.lines[0].get_data()
+    assert_array_equal(means, stored(path, "summary/mean_regret"))
+    assert axes.get_xlim()[0] < shares[0] == 0
+    assert [text.get_text() for text in axes.get_xticklabels()][:3] == ["0", "10⁻⁴", "10⁻³"]
+    across = (axes.transData + axes.transAxes.inverted()).transform(np.c_[shares, means])[:, 0]
+    assert np.diff(across).min() > 0.05

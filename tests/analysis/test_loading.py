@@ -134,3 +134,19 @@ def test_a_live_file_is_read_and_its_run_is_not_blocked(tmp_path, stored):
     final = stored(path, "cells/0000/cumulative_regret")[regret["replication"].values]
     assert np.isfinite(final).all()
     assert_array_equal(regret["cumulative_regret"], final)
+
+
+def test_weights_follow_the_share_of_a_term_or_a_model(run):
+    mixture = {"kernel": "sum", "terms": "a, b", "share": "0, 0.5", "run": "no"}
+    job = job_text(
+        study={"n": 2, "replications": 1},
+        space={"points": 2},
+        time_true={"kernel": "product", "terms": "a, inner"},
+        time_inner=mixture,
+        time_believed=mixture,
+        time_a={"kernel": "constant", "run": "no"},
+        time_b={"kernel": "rbf", "lengthscale": 1, "run": "no"},
+        policy={"model_time": "believed"},
+    )
+    with load(run(job)) as results:
+        assert sorted(results.varied) == ["model_time_share", "term_inner_share"]

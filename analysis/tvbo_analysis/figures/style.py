@@ -74,6 +74,17 @@ def log_y(axes: Axes) -> None:
         axes.set_yscale("log")
 
 
+def log_x_from_zero(axes: Axes, least: float, most: float) -> None:
+    """After drawing. Zero stands one tick to the left of the least positive value's decade."""
+    first, last = (math.floor(math.log10(value) + 1e-9) for value in (least, most))
+    stride = 1 + (last - first) // 5
+    ticks = [10.0**exponent for exponent in range(first, last + 1, stride)]
+    axes.set_xscale("symlog", linthresh=ticks[0], linscale=0.9 * stride)
+    axes.set_xticks([0, *ticks], ["0", *map(_power_text, ticks)])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.autoscale(axis="x")  # for margins on the new scale
+
+
 def say_pending(axes: Axes) -> None:
     axes.set(xticks=[], yticks=[])
     axes.annotate("nothing finished", (0.5, 0.5), xycoords="axes fraction", ha="center", color=GREY)

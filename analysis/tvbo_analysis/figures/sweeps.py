@@ -12,11 +12,26 @@ from ..results import Results
 from .curves import BARS, STANDARD_ERRORS, with_regret
 from .grouping import Series, along_sweep
 from .sheet import Panel, Topic, fit
-from .style import log_y
+from .style import log_x_from_zero, log_y
 
 
 def _spans_decades(values: "pd.Series[float]") -> bool:
     return bool(0 < 20 * values.min() <= values.max())
+
+
+def _scale_x(axes: Axes, values: "pd.Series[float]") -> None:
+    positive = values[values > 0]
+    gaps = np.diff(np.unique(values))
+    if (
+        values.min() < 0
+        or not _spans_decades(positive)
+        or (gaps.size > 1 and np.allclose(gaps, gaps[0], atol=0))
+    ):
+        axes.locator_params(axis="x", nbins=5)
+    elif values.min() == 0:
+        log_x_from_zero(axes, positive.min(), positive.max())
+    else:
+        axes.set_xscale("log")
 
 
 def _draw(results: Results, key: str, series: list[Series], axes: Axes) -> None:
@@ -35,10 +50,8 @@ def _draw(results: Results, key: str, series: list[Series], axes: Axes) -> None:
         axes.set_xticks(range(len(names)), [fit(name, 12, 1) for name in names], size=8)
         axes.tick_params(axis="x", labelrotation=30 if len(names) > 3 else 0)
         axes.margins(x=0.2)
-    elif _spans_decades(values):
-        axes.set_xscale("log")
     else:
-        axes.locator_params(axis="x", nbins=5)
+        _scale_x(axes, values)
     axes.set(xlabel=fit(symbol_of(key), 36, 2), ylabel="Rₙ / n")
     means = results.summary.loc[values.index, "mean_regret"]
     if _spans_decades(means):
