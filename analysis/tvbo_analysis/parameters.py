@@ -9,7 +9,7 @@ import pandas as pd
 SECTIONS = ["space", "time", "policy"]
 # These can change along with another key, as n does with Δ under a fixed horizon.
 FOLLOWERS = ["kernel_class", "space_layout", "space_points", "n"]
-SYMBOLS = {"delta": "Δ", "policy_beta": "β"}
+SYMBOLS = {"delta": "Δ", "policy_beta": "β", "time_epsilon": "ε"}
 
 
 def _as_given(parameters: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def varied_keys(parameters: pd.DataFrame) -> list[str]:
 
 
 def symbol_of(key: str) -> str:
-    return SYMBOLS.get(key, key)
+    return SYMBOLS.get(key, key.removeprefix("policy_"))
 
 
 def text_of(value: Any) -> str:

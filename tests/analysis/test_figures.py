@@ -188,3 +188,17 @@ def test_a_share_is_drawn_from_zero_and_its_weights_are_no_sweep(run, drawn, sto
     assert [text.get_text() for text in axes.get_xticklabels()][:3] == ["0", "10⁻⁴", "10⁻³"]
     across = (axes.transData + axes.transAxes.inverted()).transform(np.c_[shares, means])[:, 0]
     assert np.diff(across).min() > 0.05
+
+
+@pytest.mark.parametrize("topic", ["regret-linear", "sweep1"])
+def test_nine_policies_share_a_panel_with_a_colour_for_each_section(run, drawn, topic):
+    with load(run(ROOT / "jobs/forgetting.cfg", *SHORT)) as results:
+        figure = drawn(results, topic)
+    series = [one for one in figure.axes[0].lines if one.get_gid()]
+    assert len(series) == 9
+    assert len({one.get_color() for one in series}) == 5
+    resets = [line(figure.axes[0], f"reset, memory = {memory}") for memory in (68, 38, 29)]
+    assert len({one.get_color() for one in resets}) == 1
+    assert len({one.get_marker() for one in resets}) == 3
+    assert [one.get_linestyle() for one in resets] == ["-", "--", "--"]
+    assert not any(axes.get_legend() for axes in figure.axes)

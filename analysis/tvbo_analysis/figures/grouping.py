@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..parameters import label_of, symbol_of
+from ..parameters import SECTIONS, label_of, symbol_of
 from ..results import Results
-from .style import COLOURS, Style, look
+from .style import COLOURS, DASHES, Style, look
 
 
 @dataclass(frozen=True)
 class Series:
-    """What one colour shows in one panel."""
+    """What one line shows in one panel."""
 
     style: Style
     """Its `gid` is its name in the legend."""
@@ -19,24 +19,45 @@ class Series:
 
 
 Group = tuple[str, list[Series]]
+Values = tuple[str, ...]
 
 
-def _values(results: Results, cell: int, keys: Iterable[str]) -> tuple[str, ...]:
+def _values(results: Results, cell: int, keys: Iterable[str]) -> Values:
     """Unlike a label, this is not rounded."""
     return tuple(repr(results.parameters.at[cell, key]) for key in keys)
 
 
+def _looks(results: Results, keys: list[str]) -> dict[Values, tuple[int, Style]]:
+    """For each combination of these keys, which of several panels it goes in, and its style.
+
+    If there are too few colours, a section keeps one and its sweep takes the dashes.
+    """
+    named = [key for key in keys if key in SECTIONS]
+    owners = {_values(results, cell, keys): _values(results, cell, named) for cell in results}
+    sweeps = [
+        [values for values, owner in owners.items() if owner == section]
+        for section in dict.fromkeys(owners.values())
+    ]
+    if len(sweeps) <= len(COLOURS) < len(owners) and max(map(len, sweeps)) <= len(DASHES):
+        return {
+            values: (0, look(index, variant))
+            for index, sweep in enumerate(sweeps)
+            for variant, values in enumerate(sweep)
+        }
+    return {values: (i // len(COLOURS), look(i % len(COLOURS))) for i, values in enumerate(owners)}
+
+
 def _group(results: Results, colour: list[str], panel: list[str]) -> list[Group]:
-    colours: dict[tuple[str, ...], int] = {}
-    panels: dict[object, tuple[str, dict[int, Series]]] = {}
+    looks = _looks(results, colour)
+    panels: dict[object, tuple[str, dict[Values, Series]]] = {}
     unused = ", ".join(f"no {symbol_of(key)}" for key in colour)
     for cell in results:
-        index = colours.setdefault(_values(results, cell, colour), len(colours))
-        batch, index = divmod(index, len(COLOURS))
+        values = _values(results, cell, colour)
+        batch, style = looks[values]
         title = label_of(results.parameters, cell, panel)
         _, series = panels.setdefault((_values(results, cell, panel), batch), (title, {}))
         name = label_of(results.parameters, cell, colour) or unused
-        series.setdefault(index, Series(look(index) | {"gid": name}, [])).cells.append(cell)
+        series.setdefault(values, Series(style | {"gid": name}, [])).cells.append(cell)
     return [(title, list(series.values())) for title, series in panels.values()]
 
 

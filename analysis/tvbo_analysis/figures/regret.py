@@ -50,7 +50,7 @@ def curves(results: Results) -> Iterator[Topic]:
         yield Topic(
             f"regret-{scale}",
             f"Regret, {scale} axes",
-            f"The mean over replications. {BANDS} {remark}",
+            f"The mean over replications. {BANDS} Bounds are thin, with no marker. {remark}",
             [Panel(title, partial(_draw, cells, s, scale == "log")) for title, s in groups],
             kinds=[MEAN, *BOUNDS.values()],
         )

@@ -16,6 +16,7 @@ COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#0
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = COLOURS
 GREY = "#555555"
 MARKERS = "osD^vPX"
+DASHES = ["-", (0, (5, 1)), (0, (2, 1)), (0, (5, 1, 2, 1))]
 
 # Black and white show on any part of a colour map.
 _MARK: Style = {"linestyle": "", "marker": "o", "mec": BLACK, "mew": 0.25, "clip_on": False}
@@ -41,9 +42,10 @@ SETTINGS: dict[Any, Any] = {
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def look(index: int) -> Style:
+def look(index: int, variant: int = 0) -> Style:
     """A series has a marker as well as a colour, so that it survives printing in grey."""
-    return {"color": COLOURS[index], "marker": MARKERS[index]}
+    marker = MARKERS[(index + variant) % len(MARKERS)]
+    return {"color": COLOURS[index], "marker": marker, "linestyle": DASHES[variant]}
 
 
 def _power_text(value: float) -> str:

@@ -43,7 +43,7 @@ def _draw(results: Results, key: str, series: list[Series], axes: Axes) -> None:
         x = np.array([value if numeric else names.index(text_of(value)) for value in rows[key]])
         order = np.argsort(x)
         mean, error = rows[["mean_regret", "mean_regret_se"]].to_numpy()[order].T
-        axes.plot(x[order], mean, **one.style, linestyle="-" if numeric else "")
+        axes.plot(x[order], mean, **(one.style if numeric else one.style | {"linestyle": ""}))
         reach = STANDARD_ERRORS * np.nan_to_num(error)  # one replication gives none
         axes.vlines(x[order], mean - reach, mean + reach, one.style["color"], linewidth=1)
     if not numeric:
