@@ -1,6 +1,5 @@
 """What the figures draw, against the stored values and the program's summary."""
 
-import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -140,20 +139,21 @@ def test_a_small_graph_shows_its_labels_as_text(run, drawn, tmp_path):
     assert [text.get_text() for text in axes.get_yticklabels()] == labels
 
 
-def test_pairs_are_drawn_against_a_baseline_outside_the_selection(sweeps, copy_of, drawn):
-    path = copy_of(sweeps)
-    with h5py.File(path, "r+") as file:
-        summary = file["summary"]
-        columns = {"baseline_cell": 8, "regret_difference": 0.25, "regret_difference_se": 0.05}
-        for name, value in columns.items():
-            column = summary.require_dataset(name, (12,), type(value))
-            column.dims[0].attach_scale(summary["cell"])
-            column[10] = value
-    with load(path) as results:
+def test_pairs_are_drawn_against_a_baseline_outside_the_selection(sweeps, drawn, stored):
+    with load(sweeps) as results:
         (axes,) = drawn(results.select(cell=10), "pairs").axes
-    assert axes.get_title().startswith("against daily, ucb")
+    assert " ".join(axes.get_title().split()) == "daily, Δ = 0.5, time_lengthscale = 1: against ucb"
     assert [label.get_text() for label in axes.get_yticklabels()] == ["random"]
-    assert_allclose(axes.collections[0].get_segments()[0], [[0.15, 0], [0.35, 0]])
+    random, ucb = (stored(sweeps, f"cells/{c:04d}/cumulative_regret")[:, -1] / 40 for c in (10, 8))
+    mean, error = np.mean(random - ucb), np.std(random - ucb, ddof=1) / np.sqrt(4)
+    bar = [[mean - 2 * error, 0], [mean + 2 * error, 0]]
+    assert_allclose(axes.collections[0].get_segments()[0], bar)
+
+
+def test_a_pairs_title_gives_the_setting_and_then_the_baseline(run, drawn):
+    with load(run(ROOT / "jobs/acquisitions.cfg", *SHORT)) as results:
+        (axes,) = drawn(results.select(time="broadband"), "pairs").axes
+    assert " ".join(axes.get_title().split()) == "broadband: against ucb, β = 2"
 
 
 def test_many_cells_are_each_drawn_once_in_a_colour_that_a_legend_names(run, drawn):

@@ -14,11 +14,22 @@ from .style import BLUE, GREY
 ROWS_IN_A_PANEL = 10
 
 
-def _draw(whole: Results, baseline: int, cells: Sequence[int], axes: Axes) -> None:
+def _policy_keys(whole: Results, baseline: int) -> list[str]:
+    """Those in which a baseline and the cells paired with it differ."""
+    paired = whole.summary.index[whole.summary["baseline_cell"] == baseline]
+    rows = whole.parameters.loc[[baseline, *paired]]
+    return [key for key in whole.varied if rows[key].nunique(dropna=False) > 1]
+
+
+def _title(whole: Results, baseline: int, keys: list[str]) -> str:
+    """Such as `broadband: against ucb, β = 2`."""
+    shared = label_of(whole.parameters, baseline, (key for key in whole.varied if key not in keys))
+    against = f"against {label_of(whole.parameters, baseline, keys)}"
+    return f"{shared}: {against}" if shared else against
+
+
+def _draw(whole: Results, keys: list[str], cells: Sequence[int], axes: Axes) -> None:
     parameters, rows = whole.parameters, whole.summary.loc[list(cells)]
-    keys = [
-        key for key in whole.varied if parameters[key][[baseline, *cells]].nunique(dropna=False) > 1
-    ]
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.errorbar(
         rows["regret_difference"],
@@ -40,11 +51,12 @@ def differences(results: Results) -> Iterator[Topic]:
     paired = results.summary.dropna(subset="regret_difference")
     panels, most = [], 0
     for baseline in paired["baseline_cell"].unique():
-        title = f"against {label_of(whole.parameters, baseline, whole.varied)}"
+        keys = _policy_keys(whole, baseline)
+        title = _title(whole, baseline, keys)
         for cells in batches(
             list(paired.index[paired["baseline_cell"] == baseline]), ROWS_IN_A_PANEL
         ):
-            panels.append(Panel(title, partial(_draw, whole, baseline, cells)))
+            panels.append(Panel(title, partial(_draw, whole, keys, cells)))
             most = max(most, len(cells))
     yield Topic(
         "pairs",
