@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from tvbo_analysis import load
 from tvbo_analysis.figures.curves import thinned
 from tvbo_analysis.figures.grouping import compactly
+from tvbo_analysis.figures.style import log_y
 
 from support.runner import ROOT, job_text
 
@@ -202,3 +204,20 @@ def test_nine_policies_share_a_panel_with_a_colour_for_each_section(run, drawn, 
     assert len({one.get_marker() for one in resets}) == 3
     assert [one.get_linestyle() for one in resets] == ["-", "--", "--"]
     assert not any(axes.get_legend() for axes in figure.axes)
+
+
+def test_bars_at_a_named_value_stand_side_by_side(run, drawn):
+    with load(run(ROOT / "jobs/acquisitions.cfg", *SHORT)) as results:
+        (axes,) = drawn(results, "sweep1").axes
+    places = np.array([one.get_xdata() for one in axes.lines])
+    assert len(np.unique(places)) == 8
+    assert_array_equal(places.round(), [[0, 1]] * 4)
+
+
+def test_a_band_near_zero_does_not_stretch_a_log_axis():
+    axes = Figure().add_subplot()
+    axes.plot([1, 2], [1, 3])
+    axes.fill_between([1, 2], [1e-9, 2], [2, 4])
+    log_y(axes)
+    assert axes.get_ylim()[0] == 0.5
+    assert 4 < axes.get_ylim()[1] < 6

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
@@ -74,6 +75,10 @@ def log_y(axes: Axes) -> None:
     """After drawing. An axis with nothing positive on it stays linear."""
     if axes.dataLim.y1 > 0:
         axes.set_yscale("log")
+        # A band that all but touches 0 would squeeze the curves into the top of the panel.
+        heights = np.concatenate([[], *(line.get_ydata() for line in axes.get_lines())])
+        if (heights > 0).any() and axes.get_ylim()[0] < (bottom := heights[heights > 0].min() / 2):
+            axes.set_ylim(bottom, 1.2 * axes.dataLim.y1)
 
 
 def log_x_from_zero(axes: Axes, least: float, most: float) -> None:

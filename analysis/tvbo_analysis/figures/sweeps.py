@@ -38,9 +38,11 @@ def _draw(results: Results, key: str, series: list[Series], axes: Axes) -> None:
     values = results.summary.loc[[cell for one in series for cell in one.cells], key]
     numeric = not any(isinstance(value, str) for value in values)
     names = list(dict.fromkeys(map(text_of, values)))
-    for one in series:
+    for index, one in enumerate(series):
         rows = results.summary.loc[one.cells]
         x = np.array([value if numeric else names.index(text_of(value)) for value in rows[key]])
+        if not numeric:  # side by side, so that no bar hides another
+            x = x + 0.4 * ((index + 0.5) / len(series) - 0.5)
         order = np.argsort(x)
         mean, error = rows[["mean_regret", "mean_regret_se"]].to_numpy()[order].T
         axes.plot(x[order], mean, **(one.style if numeric else one.style | {"linestyle": ""}))
