@@ -187,7 +187,7 @@ def test_a_share_is_drawn_from_zero_and_its_weights_are_no_sweep(run, drawn, sto
     shares, means = axes.lines[0].get_data()
     assert_array_equal(means, stored(path, "summary/mean_regret"))
     assert axes.get_xlim()[0] < shares[0] == 0
-    assert [text.get_text() for text in axes.get_xticklabels()][:3] == ["0", "10⁻⁴", "10⁻³"]
+    assert [text.get_text() for text in axes.get_xticklabels()][:3] == ["0", "0.0001", "0.001"]
     across = (axes.transData + axes.transAxes.inverted()).transform(np.c_[shares, means])[:, 0]
     assert np.diff(across).min() > 0.05
 
@@ -204,6 +204,8 @@ def test_nine_policies_share_a_panel_with_a_colour_for_each_section(run, drawn, 
     assert len({one.get_marker() for one in resets}) == 3
     assert [one.get_linestyle() for one in resets] == ["-", "--", "--"]
     assert not any(axes.get_legend() for axes in figure.axes)
+    if topic == "regret-linear":
+        assert np.prod([1 - band.get_alpha() for band in figure.axes[0].collections]) > 0.45
 
 
 def test_bars_at_a_named_value_stand_side_by_side(run, drawn):

@@ -39,5 +39,6 @@ def draw_mean(axes: Axes, curves: xr.DataArray, style: Style, per_step: bool = F
     axes.plot(steps, mean, **{"markevery": [-1], **style})
     if "marker" in style and len(rows) > 1:
         reach = STANDARD_ERRORS * rows.std(axis=0, ddof=1) / np.sqrt(len(rows))
-        band = axes.fill_between(steps, mean - reach, mean + reach, color=style["color"])
-        band.set(alpha=0.22, linewidth=0)
+        axes.fill_between(steps, mean - reach, mean + reach, color=style["color"], linewidth=0)
+        for band in axes.collections:  # many together must not hide the lines
+            band.set_alpha(min(0.22, 0.7 / len(axes.collections)))

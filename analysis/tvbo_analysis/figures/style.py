@@ -87,7 +87,8 @@ def log_x_from_zero(axes: Axes, least: float, most: float) -> None:
     stride = 1 + (last - first) // 5
     ticks = [10.0**exponent for exponent in range(first, last + 1, stride)]
     axes.set_xscale("symlog", linthresh=ticks[0], linscale=0.9 * stride)
-    axes.set_xticks([0, *ticks], ["0", *map(_power_text, ticks)])
+    text = "{:g}".format if first >= -4 and last < 5 else _power_text
+    axes.set_xticks([0, *ticks], ["0", *map(text, ticks)])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.autoscale(axis="x")  # for margins on the new scale
 
