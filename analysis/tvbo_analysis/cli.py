@@ -79,8 +79,13 @@ def _select(results: Results, conditions: list[tuple[str, str]]) -> Results:
     return chosen
 
 
+def _one_line(message: object) -> str:
+    """A file's name may hold a line break, or bytes that are not text."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(message))
+
+
 def _fail(status: int, message: object) -> int:
-    print(f"tvbo-report: {message}", file=sys.stderr)
+    print(f"tvbo-report: {_one_line(message)}", file=sys.stderr)
     return status
 
 
@@ -89,7 +94,8 @@ def main(arguments: list[str] | None = None) -> int:
     folder = options.output or Path(f"{options.result.stem}-report")
     try:
         with load(options.result) as results:
-            print(write_report(_select(results, options.select), folder, options.max_figures))
+            page = write_report(_select(results, options.select), folder, options.max_figures)
+        print(_one_line(page))
     except (ResultFileError, SelectionError) as error:
         return _fail(BAD_INPUT, error)
     except OSError as error:

@@ -57,7 +57,9 @@ def _draw(topic: Topic, folder: Path, max_figures: int, notice: str) -> Section:
 
 def _render(template: str, path: Path, **values: object) -> None:
     """As a stream, so that the page's images are in memory one at a time."""
-    TEMPLATES.get_template(template).stream(values).dump(str(path), encoding="utf-8")
+    TEMPLATES.get_template(template).stream(values).dump(
+        str(path), encoding="utf-8", errors="replace"
+    )
 
 
 def write_report(results: Results, folder: Path, max_figures: int = MAX_FIGURES) -> Path:

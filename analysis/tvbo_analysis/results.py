@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -16,7 +16,12 @@ import xarray as xr
 
 from .datasets import DONE, FAILED, PENDING, dataset_of
 from .file import attributes_of, opening, reading
-from .parameters import varied_keys
+from .parameters import SECTIONS, varied_keys
+
+# What every file of format 1 has, and a report cannot do without.
+ATTRIBUTES = ["job", "complete", "shard", "shards"]
+PARAMETERS = [*SECTIONS, "kernel_class", "n", "delta"]
+COLUMNS = ["mean_regret", "mean_regret_se", "prediction"]
 
 
 def load(path: str | os.PathLike[str]) -> "Results":
@@ -26,10 +31,21 @@ def load(path: str | os.PathLike[str]) -> "Results":
         summary = dataset_of(file["summary"]).to_dataframe()
         cells = [attributes_of(_group(file, number)) for number in summary.index]
         parameters = pd.DataFrame(cells, index=summary.index)
-        summary = summary.join(parameters[parameters.columns.difference(summary.columns)])
         attrs = attributes_of(file)
+        _expect("the file", attrs, ATTRIBUTES)
+        _expect("the summary", summary, COLUMNS)
+        if "regret_difference" in summary:
+            _expect("the summary", summary, ["regret_difference_se", "baseline_cell"])
+        _expect("a cell", parameters.dropna(axis="columns"), PARAMETERS)
+        summary = summary.join(parameters[parameters.columns.difference(summary.columns)])
         partial = not attrs["complete"] or attrs["shards"] > 1
         return Results(path, attrs, partial, parameters, summary, file)
+
+
+def _expect(owner: str, present: Container[str], names: list[str]) -> None:
+    for name in names:
+        if name not in present:
+            raise ValueError(f"{owner} has no `{name}`")
 
 
 def _group(file: h5py.File, number: int) -> h5py.Group:
@@ -87,7 +103,7 @@ class Results:
         parameters, summary = self.parameters.loc[rows], self.summary.loc[rows]
         return replace(self, parameters=parameters, summary=summary, _whole=self.whole)
 
-    def select(self, **wanted: object) -> "Results":
+    def select(self, /, **wanted: object) -> "Results":
         """The cells with these values of `cell` or of any parameter; a list means any of them."""
         table = self.summary.reset_index()
         chosen = np.ones(len(self), bool)
@@ -104,7 +120,7 @@ class Results:
         with reading(self.path):
             return self.subset(number for number in self if name in _group(self._file, number))
 
-    def cell(self, **wanted: object) -> xr.Dataset:
+    def cell(self, /, **wanted: object) -> xr.Dataset:
         """The one cell that `select` would give."""
         numbers = list(self.select(**wanted))
         if len(numbers) != 1:

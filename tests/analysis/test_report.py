@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import os
 import re
 import subprocess
 import sys
@@ -194,6 +195,9 @@ def edited(change):
         (edited(lambda file: file.pop("cells/0000")), "damaged"),
         (edited(lambda file: file.pop("cells/0000/cumulative_regret")), "damaged"),
         (edited(lambda file: file.attrs.pop("complete")), "damaged"),
+        (edited(lambda file: file.attrs.pop("job")), "the file has no `job`"),
+        (edited(lambda file: file.pop("summary/prediction")), "the summary has no `prediction`"),
+        (edited(lambda file: file["cells/0000"].attrs.pop("policy")), "a cell has no `policy`"),
         (edited(lambda file: file.attrs.modify("format_version", 2)), "format 2 is newer"),
     ],
 )
@@ -211,6 +215,8 @@ def test_a_bad_file_gets_one_line(copy_of, tmp_path, capfd, spoil, reason):
     ("option", "status", "reason"),
     [
         ("--select=colour=red", 2, "no parameter `colour`"),
+        ("--select=self=1", 2, "no parameter `self`"),
+        ("--select=two\nlines=1", 2, r"no parameter `two\nlines`"),
         ("--select=n=1/0", 2, "no cell matches"),
         (f"--output={FORMAT1}", 1, "cannot write"),
     ],
@@ -219,3 +225,11 @@ def test_a_bad_option_gets_one_line(capfd, option, status, reason):
     assert main([str(FORMAT1), option]) == status
     (message,) = capfd.readouterr().err.splitlines()
     assert reason in message
+
+
+def test_a_files_name_need_not_be_text(copy_of, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    path = copy_of(FORMAT1).rename(os.fsdecode(b"caf\xe9.h5"))
+    assert main([str(path), "--max-figures=0"]) == 0
+    assert capfd.readouterr().out == "caf\\udce9-report/index.html\n"
+    assert "caf?.h5" in Page(tmp_path / f"{path.stem}-report").text
