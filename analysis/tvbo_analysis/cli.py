@@ -59,11 +59,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _meanings(text: str) -> list[object]:
-    """`2` may be a number or a section's name."""
+    """`2` may be a number or a section's name, and `1 2` a list such as `interval`."""
     try:
-        return [text, float(Fraction(text))]
+        numbers = tuple(float(Fraction(word)) for word in text.split())
     except (ValueError, ArithmeticError):
         return [text]
+    return [text, numbers, *(numbers if len(numbers) == 1 else ())]
 
 
 def _select(results: Results, conditions: list[tuple[str, str]]) -> Results:

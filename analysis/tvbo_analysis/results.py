@@ -60,6 +60,8 @@ def _matches(value: object, wanted: object) -> bool:
         return any(_matches(value, choice) for choice in wanted)
     if isinstance(value, Real) and isinstance(wanted, Real):
         return math.isclose(value, wanted, rel_tol=1e-12)
+    if isinstance(value, tuple) != isinstance(wanted, tuple):
+        return False  # NumPy would compare a number with each element
     return value == wanted
 
 

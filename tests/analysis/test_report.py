@@ -106,7 +106,7 @@ def test_the_tables_say_what_the_program_prints(sweeps, tmp_path, stored):
 
 
 def test_select_takes_names_numbers_and_fractions(sweeps, tmp_path):
-    conditions = ["policy=random", "delta=1/3", "cell=3", "cell=11", "cell=10"]
+    conditions = ["policy=random", "delta=1/3", "cell=3", "cell=11", "cell=10", "interval=1 2"]
     page = report(sweeps, tmp_path, "--max-figures=0", *(f"--select={c}" for c in conditions))
     assert [row["cell"] for row in csv_rows(tmp_path)] == ["3", "11"]
     assert "Cells: 2, selected from 12" in page.text
