@@ -17,6 +17,18 @@ LATEX = {
     "±": r"$\pm$",
     "−": "$-$",
     "ₙ": "$_n$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≠": r"$\neq$",
+    "≈": r"$\approx$",
+    "∞": r"$\infty$",
+    "√": r"$\surd$",
+    **{digit: f"$_{value}$" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{digit: f"$^{value}$" for value, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    "⁻": "$^-$",
+    "ς": r"$\varsigma$",
+    # TeX has no commands for the Greek letters that look like Latin ones.
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
     "λ": r"$\lambda$",
     "Λ": r"$\Lambda$",
     # pdfLaTeX has Greek letters only as mathematics. Unicode spells the two above `lamda`.

@@ -139,6 +139,9 @@ def test_latex_keeps_what_tex_would_change():
         r"a-{}-b \textasciicircum{}\textasciicircum{}41 \#\textasciitilde{}"
     )
     assert for_latex("Δβλé") == r"$\Delta$$\beta$$\lambda$é"
+    assert (
+        for_latex("σ₀≤∞ς\N{GREEK CAPITAL LETTER RHO}") == r"$\sigma$$_0$$\leq$$\infty$$\varsigma$P"
+    )
 
 
 def test_a_partial_file_is_marked_in_every_output(run, tmp_path):
