@@ -27,23 +27,34 @@ double tvbo_log_improvement(double mean, double variance)
     return log(series * sqrt(variance / (2 * M_PI)) / square) - square / 2;
 }
 
-/* h(z) = max(z, 0) + h(−|z|), and 1/h(−t) is above its Taylor polynomial, whose coefficients are
- * rounded down here. The bound is within 2% up to t = 1.5. */
+/* Below 1/h(−t), for t from 0 to 36. Near 0 its own Taylor polynomial serves, with the coefficients
+ * rounded down. Further out, Mills' continued fraction gives h(−t) ≤ φ(t) (t² + 3)/(t⁴ + 6t² + 3).
+ */
+static inline double reciprocal_below(double t)
+{
+    const double near =
+        2.506628 +
+        t * (3.141592 +
+             t * (2.684088 +
+                  t * (1.793209 +
+                       t * (1.009853 + t * (0.499958 + t * (0.223071 + t * 0.091226))))));
+    const double square = t * t, u = square / 512;
+    double growth = 1 + u * (1 + u * (0.5 + u * (0.166666 + u * 0.041666))); /* below e^u */
+    for (int squaring = 0; squaring < 8; squaring++)
+        growth *= growth;
+    const double far = 2.506628 * growth * (square * (square + 6) + 3) / (square + 3);
+    return near > far ? near : far;
+}
+
+/* h(z) = max(z, 0) + h(−|z|) */
 TVBO_VECTORIZED static void bound(double incumbent, size_t count, const double *restrict mean,
                                   const double *restrict variance, double *restrict bounds)
 {
     for (size_t x = 0; x < count; x++) {
         const double gap = mean[x] - incumbent;
-        const double deviation = sqrt(variance[x] < 1e-300 ? 1e-300 : variance[x]);
-        const double far = fabs(gap) / deviation, t = far < 1e6 ? far : 1e6;
-        const double reciprocal =
-            2.506628 +
-            t * (3.141592 +
-                 t * (2.684088 +
-                      t * (1.793209 +
-                           t * (1.009853 +
-                                t * (0.499958 + t * (0.223071 + t * (0.0912 + t * 0.0346)))))));
-        bounds[x] = (gap > 0 ? gap : 0) + deviation / reciprocal;
+        const double deviation = sqrt(variance[x] < 1e-40 ? 1e-40 : variance[x]);
+        const double t = fabs(gap) / deviation;
+        bounds[x] = (gap > 0 ? gap : 0) + deviation / reciprocal_below(t < 36 ? t : 36);
     }
 }
 
