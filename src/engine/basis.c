@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-enum { MOST_PRODUCT_WORK = 1 << 26 };
-static const double PRODUCT_SHARE = 0.03; /* of the error wanted in a covariance */
+enum { MOST_FEATURES = 32, MOST_CANDIDATES = 1 << 14 }; /* for products */
+static const double PRODUCT_SHARE = 0.03;               /* of the error wanted in a covariance */
 static const double SCREEN_ERRORS[TVBO_SCREENS] = {3e-3, 1e-5};
 
 static size_t pairs_of(size_t m)
@@ -15,14 +15,30 @@ static size_t pairs_of(size_t m)
     return m * (m + 1) / 2;
 }
 
-/* The most that still save work; 0 if finding them would take too long. */
+static size_t screen_features(const tvbo_model *model, size_t m, size_t screen)
+{
+    const tvbo_space *space = model->space;
+    const size_t leading =
+        tvbo_space_features_for(space, SCREEN_ERRORS[screen] * space->largest_variance);
+    const bool pays = 3 * leading < 2 * m && space->count * m * m > 1 << 18;
+    return model->demand == TVBO_NEEDS_BEST && pays ? leading : 0;
+}
+
+static double seconds_without_products(const tvbo_model *model, size_t m)
+{
+    const double leading = (double)screen_features(model, m, 0), size = (double)m;
+    const double squares =
+        leading > 0 ? leading * (leading + 16) + 100 + size * size / 12 : size * (size + 8);
+    return 2 * (double)model->space->count * squares / 50e9;
+}
+
+/* The most that still save work. */
 static size_t most_products(const tvbo_model *model, size_t m)
 {
     const size_t count = model->space->count;
-    if (model->demand < TVBO_NEEDS_BEST ||
-        (double)(pairs_of(m) * m) * (double)count > MOST_PRODUCT_WORK)
+    if (model->demand < TVBO_NEEDS_BEST || m > MOST_FEATURES || count > MOST_CANDIDATES)
         return 0;
-    return count * m * m / (count + pairs_of(m)) / 4;
+    return (size_t)(seconds_without_products(model, m) / 1.3e-10) / (count + pairs_of(m));
 }
 
 /* Products of smooth features are smooth, so few functions span them all: about 2m on a line.
@@ -61,15 +77,6 @@ static tvbo_status span_products(tvbo_arena *arena, size_t most, double toleranc
     return tvbo_arena_check(arena, err);
 }
 
-static size_t screen_features(const tvbo_model *model, size_t m, size_t screen)
-{
-    const tvbo_space *space = model->space;
-    const size_t leading =
-        tvbo_space_features_for(space, SCREEN_ERRORS[screen] * space->largest_variance);
-    const bool pays = 3 * leading < 2 * m && space->count * m * m > 1 << 18;
-    return model->demand == TVBO_NEEDS_BEST && pays ? leading : 0;
-}
-
 tvbo_status tvbo_basis_create(tvbo_arena *arena, const tvbo_model *model, size_t m,
                               tvbo_basis *basis, tvbo_error *err)
 {
@@ -101,10 +108,7 @@ double tvbo_weights_seconds(const tvbo_model *model, size_t m)
         return seconds + size * (1e-7 + size * size / 6e10);
     if (model->demand < TVBO_NEEDS_BEST)
         return seconds;
-    if ((double)most_products(model, m) > 3 * size)
-        return seconds + tvbo_stream_seconds(2.5 * size * (count + (double)pairs_of(m)));
-    const double leading = (double)screen_features(model, m, 0);
-    const double squares =
-        leading > 0 ? leading * (leading + 8) + size * size / 12 : size * (size + 8);
-    return seconds + 2 * count * squares / 45e9;
+    if (most_products(model, m) > 2 * m)
+        return seconds + tvbo_stream_seconds(2 * size * (count + (double)pairs_of(m)));
+    return seconds + seconds_without_products(model, m);
 }

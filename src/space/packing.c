@@ -40,5 +40,5 @@ tvbo_status tvbo_space_unpack(tvbo_arena *arena, const tvbo_settings *settings, 
     *space = place_space(&(tvbo_packing){.bytes = packed}, packed);
     space->covariances = tvbo_stored_covariances;
     const tvbo_domain *domain = tvbo_domain_of(settings);
-    return domain->attach ? domain->attach(arena, settings, space, err) : TVBO_OK;
+    return domain->attach && !space->matrix ? domain->attach(arena, settings, space, err) : TVBO_OK;
 }

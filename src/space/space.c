@@ -29,12 +29,14 @@ tvbo_status tvbo_space_create(tvbo_arena *arena, const tvbo_settings *settings, 
     const tvbo_domain *domain = tvbo_domain_of(settings);
     *space = (tvbo_space){.cut = {NAN, NAN}, .truncation = {NAN, NAN}};
     TVBO_TRY(domain->build(arena, settings, space, err));
-    TVBO_TRY(
-        tvbo_space_tabulate(arena, space, space->features ? space->rank : space->rank_bound, err));
+    if (!domain->attach)
+        TVBO_TRY(tvbo_space_tabulate(arena, space,
+                                     space->features ? space->rank : space->rank_bound, err));
     if (!space->features || space->rank > space->count)
         TVBO_TRY(tvbo_space_factor(arena, space, err));
-    if (!domain->attach)
-        space->covariances = tvbo_stored_covariances;
+    if (domain->attach) /* only now is its rank known */
+        return tvbo_space_tabulate(arena, space, space->rank, err);
+    space->covariances = tvbo_stored_covariances;
     return TVBO_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LARGEST_MATRIX = 8192 };
+enum { SMALL_MATRIX = 256, LARGEST_MATRIX = 8192 };
 
 void tvbo_stored_covariances(const tvbo_space *space, size_t candidate, size_t count,
                              const int32_t *others, double *row)
@@ -27,15 +27,15 @@ void tvbo_stored_covariances(const tvbo_space *space, size_t candidate, size_t c
 tvbo_status tvbo_space_tabulate(tvbo_arena *arena, tvbo_space *space, size_t rank, tvbo_error *err)
 {
     const size_t count = space->count;
-    if (count > 4 * rank || count > tvbo_max(LARGEST_MATRIX, space->rank))
+    if (count > tvbo_max(SMALL_MATRIX, 4 * rank) || count > tvbo_max(LARGEST_MATRIX, space->rank))
         return TVBO_OK;
     double *matrix = tvbo_doubles(arena, count * count);
     TVBO_TRY(tvbo_arena_check(arena, err));
-    if (space->features)
+    if (!space->covariances)
         cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, (int)count, (int)space->rank, 1,
                     space->features, (int)count, 0, matrix, (int)count);
     for (size_t x = 0; x < count; x++) {
-        if (!space->features)
+        if (space->covariances)
             space->covariances(space, x, x, NULL, matrix + x * count);
         matrix[x * count + x] = space->variances[x];
     }
