@@ -1,24 +1,55 @@
 /* With many candidates, most of the variance is already in the maximum over a sample of them. That
- * is estimated from many cheap draws, and what the others add to it from few. */
+ * is estimated from many cheap draws, and what the others add to it from few. A draw's spread over
+ * the candidates follows its maximum closely and has a known mean, so it serves as a control. */
 #include "space/maximum.h"
 
 #include "base/common.h"
 #include "numerics/linalg.h"
+#include "numerics/moments.h"
 #include "numerics/random.h"
 
-#include <math.h>
-
-enum { LEAST_DRAWS = 1 << 10, MOST_DRAWS = 1 << 17, VALUES_A_BATCH = 1 << 21, SAMPLE = 512 };
+enum {
+    MOST_BATCH = 128,
+    LEAST_DRAWS = 1 << 10,
+    MOST_DRAWS = 1 << 17,
+    VALUES_A_BATCH = 1 << 21,
+    SAMPLE = 512
+};
 static const double RELATIVE_ERROR = 1e-3;
+static const double NEGLIGIBLE = 1e-7; /* of the variance that the first feature leaves */
 
 typedef struct candidates {
     size_t count;
     const double *features; /* m × count */
 } candidates;
 
+/* The mean square of the values about their mean. */
+TVBO_VECTORIZED static double spread_of(size_t count, const double *values)
+{
+    double sum = 0, squares = 0;
+#pragma omp simd reduction(+ : sum, squares)
+    for (size_t x = 0; x < count; x++) {
+        sum += values[x];
+        squares += values[x] * values[x];
+    }
+    return (squares - sum * sum / (double)count) / (double)count;
+}
+
+static double expected_spread(candidates set, size_t m)
+{
+    double sum = 0;
+    for (size_t a = 0; set.count > 0 && a < m; a++)
+        sum += spread_of(set.count, set.features + a * set.count);
+    return sum;
+}
+
+typedef struct outcome {
+    double gain, control;
+} outcome;
+
 /* −g is as likely as g, so half the range has the mean of the maximum, and varies less. */
-static void add_half_ranges(candidates set, size_t m, size_t draws, const double *normals,
-                            double sign, double *values, double *sums)
+static void add_draws(candidates set, size_t m, size_t draws, const double *normals, double sign,
+                      double *values, outcome *outcomes)
 {
     if (set.count == 0)
         return;
@@ -27,7 +58,8 @@ static void add_half_ranges(candidates set, size_t m, size_t draws, const double
         double *g = values + draw * set.count;
         const double top = tvbo_largest(set.count, g);
         cblas_dscal((int)set.count, -1, g, 1);
-        sums[draw] += sign * (top + tvbo_largest(set.count, g)) / 2;
+        outcomes[draw].gain += sign * (top + tvbo_largest(set.count, g)) / 2;
+        outcomes[draw].control += sign * spread_of(set.count, g);
     }
 }
 
@@ -35,35 +67,35 @@ static void add_half_ranges(candidates set, size_t m, size_t draws, const double
 static tvbo_status add_level(candidates set, candidates subset, size_t m, tvbo_stream *stream,
                              tvbo_poll poll, double *total, tvbo_error *err)
 {
-    enum { MOST_BATCH = 64 };
     const size_t batch = tvbo_min(MOST_BATCH, 8 + VALUES_A_BATCH / set.count);
     TVBO_SCOPED_ARENA(scratch);
     double *normals = tvbo_doubles(&scratch, batch * m),
            *values = tvbo_doubles(&scratch, batch * set.count);
     TVBO_TRY(tvbo_arena_check(&scratch, err));
-    double draws = 0, sum = 0, squares = 0;
+    const double expected = expected_spread(set, m) - expected_spread(subset, m);
+    tvbo_moments sums = {0};
+    tvbo_estimate level = {0};
     do {
         TVBO_TRY(tvbo_yield(poll, err));
-        double gains[MOST_BATCH] = {0};
+        outcome outcomes[MOST_BATCH] = {{0}};
         tvbo_stream_normals(stream, batch * m, normals);
-        add_half_ranges(set, m, batch, normals, 1, values, gains);
-        add_half_ranges(subset, m, batch, normals, -1, values, gains);
-        draws += (double)batch;
-        for (size_t draw = 0; draw < batch; draw++) {
-            sum += gains[draw];
-            squares += gains[draw] * gains[draw];
-        }
-    } while (draws < LEAST_DRAWS ||
-             (draws < MOST_DRAWS &&
-              squares - sum * sum / draws > pow(RELATIVE_ERROR * (sum + draws * *total), 2)));
-    *total += sum / draws;
+        add_draws(set, m, batch, normals, 1, values, outcomes);
+        add_draws(subset, m, batch, normals, -1, values, outcomes);
+        for (size_t draw = 0; draw < batch; draw++)
+            tvbo_moments_add(&sums, outcomes[draw].gain, outcomes[draw].control - expected);
+        level = tvbo_moments_mean(&sums, 1, sums.yy > 0 ? -sums.xy / sums.yy : 0);
+    } while (sums.count < LEAST_DRAWS ||
+             (sums.count < MOST_DRAWS &&
+              level.standard_error > RELATIVE_ERROR * (level.value + *total)));
+    *total += level.value;
     return TVBO_OK;
 }
 
 tvbo_status tvbo_expected_maximum(const tvbo_space *space, tvbo_poll poll, double *maximum,
                                   tvbo_error *err)
 {
-    const size_t m = tvbo_space_features_for(space, 1e-10);
+    const size_t m =
+        tvbo_space_features_for(space, NEGLIGIBLE * space->residuals[tvbo_min(1, space->rank)]);
     tvbo_stream stream = tvbo_stream_start(0, 0, TVBO_STREAM_EXPECTED_MAXIMUM);
     TVBO_SCOPED_ARENA(scratch);
     candidates sample = {0};

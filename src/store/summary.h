@@ -1,12 +1,10 @@
 /* One row of /summary. Regrets and bounds are per step, and NaN where they do not apply. */
 #pragma once
 
+#include "numerics/moments.h"
+
 #include <stddef.h>
 #include <stdint.h>
-
-typedef struct tvbo_estimate {
-    double value, standard_error;
-} tvbo_estimate;
 
 typedef struct tvbo_summary_row {
     const char *space, *time, *policy, *kernel_class, *acquisition, *beta_rule, *sweep,

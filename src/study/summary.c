@@ -4,38 +4,14 @@
 
 enum { CHUNK = 1024 };
 
-/* Welford's running means and sums of products, of a field at step n (x) and at step ⌊n/2⌋ (y). */
-typedef struct moments {
-    double count, x, y, xx, xy, yy;
-} moments;
-
-static void add_pair(moments *m, double x, double y)
-{
-    const double dx = x - m->x, dy = y - m->y;
-    m->count++;
-    m->x += dx / m->count;
-    m->y += dy / m->count;
-    m->xx += dx * (x - m->x);
-    m->xy += dx * (y - m->y);
-    m->yy += dy * (y - m->y);
-}
-
-/* The mean of a·x + b·y. */
-static tvbo_estimate combination(const moments *m, double a, double b)
-{
-    const double squares = fmax(0, a * a * m->xx + 2 * a * b * m->xy + b * b * m->yy);
-    return (tvbo_estimate){m->count > 0 ? a * m->x + b * m->y : NAN,
-                           m->count > 1 ? sqrt(squares / (m->count - 1) / m->count) : NAN};
-}
-
 /* From the ratio of the means, with its error by the delta method. */
-static tvbo_estimate exponent(const moments *m, double n)
+static tvbo_estimate exponent(const tvbo_moments *m, double n)
 {
     if (!(m->x > 0 && m->y > 0))
         return (tvbo_estimate){NAN, NAN};
     const double scale = 1 / log(n / floor(n / 2));
     return (tvbo_estimate){scale * log(m->x / m->y),
-                           combination(m, scale / m->x, -scale / m->y).standard_error};
+                           tvbo_moments_mean(m, scale / m->x, -scale / m->y).standard_error};
 }
 
 typedef struct reading {
@@ -44,7 +20,7 @@ typedef struct reading {
     size_t cell;
     size_t last, middle; /* where steps n and ⌊n/2⌋ are recorded */
     tvbo_field_id field;
-    moments sums;
+    tvbo_moments sums; /* of the field at step n, and at step ⌊n/2⌋ */
 } reading;
 
 static tvbo_status add_run(void *context, tvbo_range run, tvbo_row_status status, tvbo_error *err)
@@ -56,7 +32,7 @@ static tvbo_status add_run(void *context, tvbo_range run, tvbo_row_status status
         TVBO_TRY(tvbo_store_read_column(r->store, r->cell, r->field, rows, r->last, whole, err));
         TVBO_TRY(tvbo_store_read_column(r->store, r->cell, r->field, rows, r->middle, half, err));
         for (size_t i = 0; i < rows.count; i++)
-            add_pair(&r->sums, whole[i], r->last > 0 ? half[i] : 0);
+            tvbo_moments_add(&r->sums, whole[i], r->last > 0 ? half[i] : 0);
     }
     return TVBO_OK;
 }
@@ -65,7 +41,7 @@ static tvbo_status add_run(void *context, tvbo_range run, tvbo_row_status status
 static tvbo_status read_moments(reading *r, tvbo_field_id field, tvbo_error *err)
 {
     r->field = field;
-    r->sums = (moments){0};
+    r->sums = (tvbo_moments){0};
     if (tvbo_store_size(r->store, r->cell, field) == 0)
         return TVBO_OK;
     return tvbo_store_each_run(r->store, r->cell, TVBO_REPLICATION, r->shard, add_run, r, err);
@@ -95,19 +71,19 @@ static tvbo_status add_pairs(void *context, tvbo_range run, tvbo_row_status stat
         }
         for (size_t i = 0; i < rows.count; i++)
             if (flags[i] == TVBO_ROW_DONE && fingerprints[0][i] == fingerprints[1][i])
-                add_pair(&p->own->sums, regret[0][i] - regret[1][i], 0);
+                tvbo_moments_add(&p->own->sums, regret[0][i] - regret[1][i], 0);
     }
     return TVBO_OK;
 }
 
 static tvbo_status compare_with_baseline(reading *r, tvbo_summary_row *row, tvbo_error *err)
 {
-    r->sums = (moments){0};
+    r->sums = (tvbo_moments){0};
     if (row->baseline >= 0)
         TVBO_TRY(tvbo_store_each_run(r->store, r->cell, TVBO_REPLICATION, r->shard, add_pairs,
                                      &(pairing){r, (size_t)row->baseline}, err));
     row->pairs = (int64_t)r->sums.count;
-    row->regret_difference = combination(&r->sums, 1 / (double)row->n, 0);
+    row->regret_difference = tvbo_moments_mean(&r->sums, 1 / (double)row->n, 0);
     return TVBO_OK;
 }
 
@@ -122,18 +98,18 @@ static tvbo_status measure(reading *r, tvbo_summary_row *row, tvbo_error *err)
         r->middle++;
 
     const double n = (double)row->n, late = ceil(n / 2);
-    const moments *m = &r->sums;
+    const tvbo_moments *m = &r->sums;
     TVBO_TRY(read_moments(r, TVBO_CUMULATIVE_REGRET, err));
     row->done = (int64_t)m->count;
-    row->mean_regret = combination(m, 1 / n, 0);
-    row->late_regret = combination(m, 1 / late, -1 / late);
+    row->mean_regret = tvbo_moments_mean(m, 1 / n, 0);
+    row->late_regret = tvbo_moments_mean(m, 1 / late, -1 / late);
     row->growth_exponent = exponent(m, n);
     TVBO_TRY(read_moments(r, TVBO_UPPER_BOUND, err));
-    row->upper_bound = combination(m, 1 / n, 0).value;
+    row->upper_bound = tvbo_moments_mean(m, 1 / n, 0).value;
     TVBO_TRY(read_moments(r, TVBO_LOWER_BOUND, err));
-    row->lower_bound = combination(m, 1 / n, 0);
+    row->lower_bound = tvbo_moments_mean(m, 1 / n, 0);
     TVBO_TRY(read_moments(r, TVBO_COUNT, err));
-    row->count = combination(m, 1, 0);
+    row->count = tvbo_moments_mean(m, 1, 0);
     row->count_exponent = exponent(m, n);
     TVBO_TRY(tvbo_store_read(r->store, r->cell, TVBO_REGRET_FLOOR, (tvbo_range){r->last, 1, 1},
                              &row->regret_floor, err));

@@ -1,0 +1,15 @@
+/* Welford's running means and sums of products, of pairs (x, y). */
+#pragma once
+
+typedef struct tvbo_moments {
+    double count, x, y, xx, xy, yy;
+} tvbo_moments;
+
+typedef struct tvbo_estimate {
+    double value, standard_error;
+} tvbo_estimate;
+
+void tvbo_moments_add(tvbo_moments *m, double x, double y);
+
+/* The mean of a·x + b·y; NaN for what too few pairs cannot tell. */
+tvbo_estimate tvbo_moments_mean(const tvbo_moments *m, double a, double b);
