@@ -138,11 +138,12 @@ tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, tvbo_spac
     plan->has_lines = temporal.lines.count > 0;
     plan->has_density = tvbo_has_density(cell->time, cell->delta);
 
-    const double draw_seconds = (double)space->count * ((double)space->rank / 20e9 + 2e-9);
-    const double step_seconds = draw_seconds + plan->engine.step_seconds +
+    const double count = (double)space->count, rank = (double)space->rank;
+    const double draw_seconds = count * (rank / 22e9 + 6e-10) + rank * 1.2e-8;
+    const double step_seconds = 3e-7 + draw_seconds + plan->engine.step_seconds +
                                 plan->noiseless.step_seconds + 2 * plan->count.step_seconds;
-    plan->seconds = 2e-5 + (double)cell->n * step_seconds;
-    plan->setup_seconds = (space->count > 4096 ? 2e3 : 2e4) * draw_seconds; /* draws for E max g */
+    plan->seconds = 3e-5 + (double)cell->n * step_seconds;
+    plan->setup_seconds = (count > 4096 ? 2e3 : 6e3) * draw_seconds; /* draws for E max g */
     return TVBO_OK;
 }
 

@@ -7,12 +7,14 @@
 
 #include <math.h>
 
+static const double PROGRAM_BYTES = 26e6, START_SECONDS = 0.08;
+
 tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_job *job,
                              const tvbo_plans *plans, tvbo_error *err)
 {
     const size_t ranks = (size_t)tvbo_world_size(),
                  share = (job->replications + request->shard.of - 1) / request->shard.of;
-    double total = 0, longest = 0;
+    double total = START_SECONDS, longest = 0;
     TVBO_SCOPED_ARENA(arena);
     tvbo_summary_row *labels = TVBO_NEW(&arena, tvbo_summary_row, job->cell_count);
     tvbo_forecast *forecasts = TVBO_NEW(&arena, tvbo_forecast, job->cell_count);
@@ -33,6 +35,8 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_job *job,
                 fmax(longest,
                      lot.seconds / (double)(lot.ranks > 0 ? tvbo_max(lot.ranks, ranks / rows) : 1));
         }
+        forecast->bytes +=
+            PROGRAM_BYTES + 2 * plan->space_bytes; /* rank 0 takes a space in, and keeps it */
         total += forecast->seconds;
     }
     tvbo_forecast_print(request->table, job->cell_count, labels, forecasts);
