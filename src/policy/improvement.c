@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const double FAR_TAIL = -20;
+static const double FAR_TAIL = -20, LAST_BOUND = 36;
 
 double tvbo_improvement(double mean, double variance)
 {
@@ -54,7 +54,18 @@ TVBO_VECTORIZED static void bound(double incumbent, size_t count, const double *
         const double gap = mean[x] - incumbent;
         const double deviation = sqrt(variance[x] < 1e-40 ? 1e-40 : variance[x]);
         const double t = fabs(gap) / deviation;
-        bounds[x] = (gap > 0 ? gap : 0) + deviation / reciprocal_below(t < 36 ? t : 36);
+        bounds[x] =
+            (gap > 0 ? gap : 0) + deviation / reciprocal_below(t < LAST_BOUND ? t : LAST_BOUND);
+    }
+}
+
+/* For where those bounds underflow: log σh(z) ≤ max(σz, 0) + σ − 1 − min(z, 0)²/2. */
+TVBO_VECTORIZED static void log_bound(double incumbent, size_t count, const double *restrict mean,
+                                      const double *restrict variance, double *restrict bounds)
+{
+    for (size_t x = 0; x < count; x++) {
+        const double gap = mean[x] - incumbent, square = variance[x] < 1e-40 ? 1e-40 : variance[x];
+        bounds[x] = sqrt(square) - 1 + (gap > 0 ? gap : -gap * gap / (2 * square));
     }
 }
 
@@ -62,13 +73,20 @@ void tvbo_score_improvement(double incumbent, bool exact, size_t count, const do
                             const double *variance, double *scores)
 {
     bound(incumbent, count, mean, variance, scores);
-    const size_t top = tvbo_index_of_largest(count, scores);
+    size_t top = tvbo_index_of_largest(count, scores);
+    const bool far = top < count && mean[top] - incumbent < -LAST_BOUND * sqrt(variance[top]);
+    if (far) {
+        log_bound(incumbent, count, mean, variance, scores);
+        top = tvbo_index_of_largest(count, scores);
+    }
     if (!exact || top == count) {
-        for (size_t x = 0; x < count; x++)
+        for (size_t x = 0; !far && x < count; x++)
             scores[x] = log(scores[x]);
         return;
     }
-    const double least = (1 - 1e-8) * tvbo_improvement(mean[top] - incumbent, variance[top]);
+    const double gap = mean[top] - incumbent;
+    const double least = far ? (1 + 1e-8) * fmin(-1, tvbo_log_improvement(gap, variance[top]))
+                             : (1 - 1e-8) * tvbo_improvement(gap, variance[top]);
     for (size_t x = 0; x < count; x++)
         scores[x] =
             scores[x] < least ? -INFINITY : tvbo_log_improvement(mean[x] - incumbent, variance[x]);

@@ -55,6 +55,19 @@ UNIT_TEST(the_quick_score_is_an_upper_bound)
     }
 }
 
+UNIT_TEST(the_best_is_never_pruned_in_the_far_tail)
+{
+    for (int step = 0; step < 2000; step++) {
+        double mean[4], variance[4], exact[4];
+        for (int x = 0; x < 4; x++) {
+            variance[x] = exp(3 * sin(1.7 * step + 2.3 * x));
+            mean[x] = -sqrt(variance[x]) * (30 + step / 100.0 + 0.1 * sin(step * (x + 1.1)));
+            exact[x] = tvbo_log_improvement(mean[x], variance[x]);
+        }
+        assert_int_equal(best_of(4, mean, variance), tvbo_index_of_largest(4, exact));
+    }
+}
+
 UNIT_TEST(the_library_builds_kernels_and_explains_refusals)
 {
     tvbo_reason why;
