@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { TAG = 0, ALERT_TAG = 2, LONG_MESSAGE = 1 << 22, MOST_AT_ONCE = 1 << 30 };
+static const double SECONDS_AWAKE = 1e-3;
 static int world_rank, world_size; /* kept, since a second thread may be inside MPI */
 
 void tvbo_world_start(int *argc, char ***argv)
@@ -72,13 +73,14 @@ double tvbo_world_least(double value)
 }
 
 /* MPI_Wait alone would use a whole core. But a long message moves in fragments, and only while both
- * ends are inside MPI. */
+ * ends are inside MPI, and rank 0 loses time whenever the other end of an exchange is asleep. */
 static void sleep_until_done(MPI_Request request, size_t bytes)
 {
     int done = bytes > LONG_MESSAGE;
+    const double bedtime = tvbo_clock() + SECONDS_AWAKE;
     for (double pause = 0; !done;) {
         MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
-        if (!done)
+        if (!done && tvbo_clock() > bedtime)
             tvbo_idle(&pause);
     }
 }

@@ -230,7 +230,7 @@ static void close_slab(slab s)
     H5Sclose(s.in_memory);
 }
 
-static void write_rows(hid_t dataset, hid_t type, tvbo_range rows, const void *values)
+void tvbo_h5_write_rows(hid_t dataset, hid_t type, tvbo_range rows, const void *values)
 {
     const slab s = select_rows(dataset, rows, NULL);
     H5Dwrite(dataset, type, s.in_memory, s.in_file, H5P_DEFAULT, values);
@@ -240,7 +240,7 @@ static void write_rows(hid_t dataset, hid_t type, tvbo_range rows, const void *v
 void tvbo_h5_write(hid_t group, const char *name, hid_t type, tvbo_range rows, const void *values)
 {
     const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
-    write_rows(dataset, type, rows, values);
+    tvbo_h5_write_rows(dataset, type, rows, values);
     H5Dclose(dataset);
 }
 
@@ -264,7 +264,7 @@ tvbo_h5_scale tvbo_h5_scale_create(hid_t group, const char *name, const char *lo
         const size_t count = tvbo_min(TVBO_COUNT_OF(counted), length - first);
         for (size_t i = 0; i < count; i++)
             counted[i] = start + (int64_t)(first + i);
-        write_rows(dataset, H5T_NATIVE_INT64, (tvbo_range){first, count, 1}, counted);
+        tvbo_h5_write_rows(dataset, H5T_NATIVE_INT64, (tvbo_range){first, count, 1}, counted);
     }
     H5DSset_scale(dataset, name);
     return (tvbo_h5_scale){dataset, length};

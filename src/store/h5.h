@@ -63,6 +63,7 @@ void tvbo_h5_dataset(hid_t group, const char *name, const char *long_name, hid_t
 
 /* Rows along the first axis; a count of 0 stands for the whole dataset. */
 void tvbo_h5_write(hid_t group, const char *name, hid_t type, tvbo_range rows, const void *values);
+void tvbo_h5_write_rows(hid_t dataset, hid_t type, tvbo_range rows, const void *values);
 
 /* Likewise; unless `column` is NULL, only that column of a matrix. */
 void tvbo_h5_read(hid_t group, const char *name, hid_t type, tvbo_range rows, const size_t *column,

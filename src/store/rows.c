@@ -26,18 +26,38 @@ static tvbo_range in_file(tvbo_scope scope, tvbo_range where)
     return tvbo_scopes[scope].replicated ? where : (tvbo_range){0};
 }
 
+void tvbo_store_close_fields(tvbo_store *store)
+{
+    for (tvbo_field_id id = 0; id < TVBO_FIELDS; id++) {
+        if (store->open_fields[id] > 0)
+            H5Dclose(store->open_fields[id]);
+        store->open_fields[id] = 0;
+    }
+}
+
+static hid_t open_field(tvbo_store *store, size_t cell, tvbo_field_id id)
+{
+    if (store->open_cell != cell)
+        tvbo_store_close_fields(store);
+    store->open_cell = cell;
+    if (store->open_fields[id] <= 0) {
+        const hid_t group = open_cell(store, cell);
+        store->open_fields[id] = H5Dopen2(group, tvbo_fields[id].name, H5P_DEFAULT);
+        H5Gclose(group);
+    }
+    return store->open_fields[id];
+}
+
 tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, tvbo_range where,
                              const tvbo_rows *rows, tvbo_error *err)
 {
     where = in_file(rows->scope, where);
-    const hid_t group = open_cell(store, cell);
     for (tvbo_field_id id = 0; id < TVBO_FIELDS; id++) {
         const void *values = tvbo_row(rows, id, 0);
         if (values)
-            tvbo_h5_write(group, tvbo_fields[id].name, tvbo_h5_number(tvbo_fields[id].type), where,
-                          values);
+            tvbo_h5_write_rows(open_field(store, cell, id), tvbo_h5_number(tvbo_fields[id].type),
+                               where, values);
     }
-    H5Gclose(group);
     TVBO_TRY(tvbo_h5_check(store->path, err));
 
     tvbo_unflagged *written = TVBO_NEW(&store->waiting_arena, tvbo_unflagged, 1);

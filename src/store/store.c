@@ -76,6 +76,7 @@ tvbo_status tvbo_store_close(tvbo_store *store, tvbo_error *err)
     if (!store || store->file == H5I_INVALID_HID)
         return TVBO_OK;
     tvbo_arena_release(&store->waiting_arena);
+    tvbo_store_close_fields(store);
     H5Fclose(store->file);
     store->file = H5I_INVALID_HID;
     return tvbo_h5_check(store->path, err);

@@ -11,7 +11,12 @@ struct tvbo_store {
     hid_t file;
     struct tvbo_unflagged *waiting;
     tvbo_arena waiting_arena;
+    /* The datasets of the cell last written, or 0: opening one costs more than writing a row. */
+    size_t open_cell;
+    hid_t open_fields[TVBO_FIELDS];
 };
+
+void tvbo_store_close_fields(tvbo_store *store);
 
 typedef struct tvbo_cell_path {
     char text[32];
