@@ -17,10 +17,16 @@ void tvbo_stored_covariances(const tvbo_space *space, size_t candidate, size_t c
         return;
     }
     memset(row, 0, count * sizeof *row);
+    if (!others) {
+        const int stride = (int)space->count;
+        cblas_dgemv(CblasRowMajor, CblasTrans, (int)space->rank, (int)count, 1, space->features,
+                    stride, space->features + candidate, stride, 1, row, 1);
+        return;
+    }
     for (size_t a = 0; a < space->rank; a++) {
         const double *feature = space->features + a * space->count, own = feature[candidate];
         for (size_t i = 0; i < count; i++)
-            row[i] += own * feature[others ? (size_t)others[i] : i];
+            row[i] += own * feature[others[i]];
     }
 }
 
