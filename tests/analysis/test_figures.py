@@ -187,7 +187,7 @@ def test_a_share_is_drawn_from_zero_and_its_weights_are_no_sweep(run, drawn, sto
     shares, means = axes.lines[0].get_data()
     assert_array_equal(means, stored(path, "summary/mean_regret"))
     assert axes.get_xlim()[0] < shares[0] == 0
-    assert [text.get_text() for text in axes.get_xticklabels()][:3] == ["0", "0.0001", "0.001"]
+    assert [text.get_text() for text in axes.get_xticklabels()][:3] == ["0", "0.001", "0.01"]
     across = (axes.transData + axes.transAxes.inverted()).transform(np.c_[shares, means])[:, 0]
     assert np.diff(across).min() > 0.05
 

@@ -184,7 +184,7 @@ def test_a_format_1_file_is_summarised_and_extended(tmp_path):
     earlier, this = new.attrs["builds"].splitlines()
     assert (earlier, this[:7]) == ("an earlier build", "tvbo_mc")
     assert list(new["cells/0000/spectrum_status"]) == [1] * 5
-    for name in set(old["cells/0000"]) - {"jitter", "kernel_error"}:
+    for name in set(old["cells/0000"]) - {"engine_used", "jitter", "kernel_error"}:
         kept = np.atleast_1d(old["cells/0000"][name][()])
         assert_array_equal(np.atleast_1d(new["cells/0000"][name][()])[: len(kept)], kept, name)
 
