@@ -27,8 +27,11 @@ static double seconds_on_candidates(const tvbo_model *model, load kept, double w
     if (model->demand == TVBO_NEEDS_ALL)
         seconds += count * solve;
     if (model->demand == TVBO_NEEDS_DRAW)
-        seconds += tvbo_stream_seconds(count * (double)space->rank) + (double)space->rank * 1e-8 +
-                   kept.squares * (1e-9 + window / 8e10);
+        seconds +=
+            tvbo_stream_seconds(count * (double)space->rank) + (double)space->rank * 1e-8 +
+            kept.squares *
+                (1e-9 +
+                 window / (model->window == 0 && 2 * window < (double)model->n ? 3e10 : 8e10));
     return seconds;
 }
 

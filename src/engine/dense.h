@@ -3,7 +3,8 @@
  * x) − vᵀv.
  *
  * Where k_T vanishes after w steps, k is 0 but for its last w entries, so the trailing w × w block
- * of U is all that counts. It works on the m features or on the candidates themselves, whichever is
+ * of U is all that counts. That block factors the window's covariance given the earlier
+ * observations. The engine works on the m features or on the candidates themselves, whichever is
  * cheaper. This header is private to its files. */
 #pragma once
 
@@ -24,7 +25,7 @@ typedef struct tvbo_dense_tables {
 typedef struct tvbo_dense {
     const tvbo_dense_tables *shared;
     size_t oldest, end;  /* the observations in the window, as places in the next four arrays */
-    double *factor;      /* capacity × capacity: U */
+    double *factor;      /* capacity × capacity: U, with zeros below */
     double *rows;        /* capacity × width: φ(x_i), or k_S(x_i, ·) */
     double *innovations; /* U⁻ᵀy */
     int32_t *choices;

@@ -72,22 +72,43 @@ static evidence whole_window(const tvbo_dense *e)
     return (evidence){tvbo_dense_kept(e), NULL, tvbo_dense_corner(e), e->shared->capacity};
 }
 
-/* The upper triangle of the observations' covariance; with `given_now`, given f at this step too.
- */
-static bool factor_covariance(const tvbo_dense *e, evidence seen, bool given_now)
+static double spatial_covariance(const tvbo_dense *e, size_t a, size_t b)
+{
+    return row_of(e, a)[e->choices[e->oldest + b]];
+}
+
+/* In the upper triangle of `square`. */
+static void fill_covariance(const tvbo_dense *e, evidence seen)
 {
     for (size_t i = 0; i < seen.count; i++) {
         const size_t a = seen.places ? seen.places[i] : i;
         for (size_t j = i; j < seen.count; j++) {
             const size_t b = seen.places ? seen.places[j] : j;
-            const double in_time = e->shared->lags[a > b ? a - b : b - a] -
-                                   (given_now ? lag_of(e, a) * lag_of(e, b) : 0);
-            e->square[i * seen.count + j] = in_time * row_of(e, a)[e->choices[e->oldest + b]];
+            e->square[i * seen.count + j] =
+                e->shared->lags[a > b ? a - b : b - a] * spatial_covariance(e, a, b);
         }
         e->square[i * seen.count + i] += e->shared->model.noise;
     }
-    const int order = (int)seen.count;
-    return order == 0 || LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', order, e->square, order) == 0;
+}
+
+static bool factor_square(const tvbo_dense *e, size_t order)
+{
+    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)order, e->square, (int)order) == 0;
+}
+
+/* Of the window's observations, given f at this step and those that the window has passed. */
+static bool factor_given_now(const tvbo_dense *e)
+{
+    const size_t kept = tvbo_dense_kept(e);
+    if (e->shared->model.window == 0 && kept == e->shared->window)
+        cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, (int)kept, (int)kept, 1,
+                    tvbo_dense_corner(e), (int)e->shared->capacity, 0, e->square, (int)kept);
+    else /* the same as UᵀU, and cheaper */
+        fill_covariance(e, whole_window(e));
+    for (size_t a = 0; a < kept; a++)
+        for (size_t b = a; b < kept; b++)
+            e->square[a * kept + b] -= lag_of(e, a) * lag_of(e, b) * spatial_covariance(e, a, b);
+    return factor_square(e, kept);
 }
 
 /* The variance given only the observations most correlated with now bounds it from above. Gives
@@ -104,7 +125,8 @@ static evidence choose_evidence(const tvbo_dense *e, size_t effort, size_t candi
     for (const size_t *lag = e->shared->strongest; screen.count < screen.stride; lag++)
         if (*lag <= tvbo_dense_kept(e))
             places[screen.count++] = tvbo_dense_kept(e) - *lag;
-    return factor_covariance(e, screen, false) ? screen : whole_window(e);
+    fill_covariance(e, screen);
+    return factor_square(e, screen.count) ? screen : whole_window(e);
 }
 
 static bool variances(void *state, size_t effort, tvbo_subset subset, double *variance)
@@ -139,7 +161,7 @@ static void draw(void *state, tvbo_stream *stream, double *values)
     if (kept == 0)
         return;
     tvbo_stream_normals(stream, kept, e->vector);
-    if (!factor_covariance(e, whole_window(e), true))
+    if (!factor_given_now(e))
         e->vector[0] = NAN;
     cblas_dtrmv(CblasRowMajor, CblasUpper, CblasTrans, CblasNonUnit, (int)kept, e->square,
                 (int)kept, e->vector, 1);
