@@ -11,7 +11,7 @@
 #define B TVBO_BLOCK
 
 enum { MOST_STATE_VALUES = 1 << 28, LEAST_BANKED_ORDER = 100 };
-static const double WEAK_SHARE = 0.15; /* of the wanted error, for each bank after the first */
+static const double WEAK_SHARE = 0.15; /* the most of the wanted error for a later bank */
 static const double BANK_STEP = 30;    /* the least fall in variance from one bank to the next */
 
 typedef struct planning {
@@ -41,18 +41,19 @@ static tvbo_status time_error(const planning *p, double v, const tvbo_realizatio
     return TVBO_OK;
 }
 
-/* Splits weaker features off the last bank, wherever they can do with a lower order. */
-static tvbo_status add_banks(const planning *p, tvbo_error *err)
+/* Splits weaker features off the last bank, wherever they can do with a lower order and their
+ * errors together fit in what is `spare`. */
+static tvbo_status add_banks(const planning *p, double spare, tvbo_error *err)
 {
     tvbo_engine_plan *plan = p->plan;
     const double *residuals = p->model->space->residuals;
-    const double tolerance = WEAK_SHARE * tvbo_error_wanted(p->model);
     double variance = residuals[0];
     for (size_t first = TVBO_BANK_UNIT;
          first < plan->features && plan->bank_count < TVBO_MOST_BANKS; first += TVBO_BANK_UNIT) {
         if (residuals[first] * BANK_STEP > variance)
             continue;
         variance = residuals[first];
+        const double tolerance = fmin(spare / 2, WEAK_SHARE * tvbo_error_wanted(p->model));
         tvbo_bank *last = &plan->banks[plan->bank_count - 1];
         tvbo_bank next = {.features = plan->features - first};
         TVBO_TRY(tvbo_temporal_realize(p->arena, p->temporal, p->form, tolerance / variance,
@@ -62,6 +63,7 @@ static tvbo_status add_banks(const planning *p, tvbo_error *err)
         double error = INFINITY;
         TVBO_TRY(time_error(p, variance, &next.realization, &error, err));
         if (error <= tolerance) {
+            spare -= error;
             last->features -= next.features;
             plan->banks[plan->bank_count++] = next;
             plan->kernel_error += variance * next.realization.largest_error;
@@ -121,7 +123,7 @@ tvbo_status tvbo_recursive_plan(tvbo_arena *arena, const tvbo_model *model,
         if (realization->order == 0 && temporal->lines.count > 0)
             return tvbo_refuse(err, "", "would need about %zu spectral lines, past its limit of %d",
                                temporal->lines.count, TVBO_MOST_REALIZED_LINES);
-        if (realization->order == 0 || realization->error_norm > allowed)
+        if (realization->order == 0 || v * realization->error_norm > allowed)
             continue;
         double error = INFINITY;
         TVBO_TRY(time_error(&p, v, realization, &error, err));
@@ -129,7 +131,7 @@ tvbo_status tvbo_recursive_plan(tvbo_arena *arena, const tvbo_model *model,
             continue;
         plan->kernel_error = model->space->residuals[m] + v * realization->largest_error;
         if (realization->order * m >= LEAST_BANKED_ORDER)
-            TVBO_TRY(add_banks(&p, err));
+            TVBO_TRY(add_banks(&p, allowed - error, err));
         return count_costs(model, plan, err);
     }
     return tvbo_refuse(err, "", "cannot hold its accuracy for %zu steps at noise variance %g",
