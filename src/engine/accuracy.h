@@ -1,7 +1,7 @@
 /* How closely an engine must represent the kernel.
  *
  * Errors e_j in the covariances at lags j move the posterior mean by about ‖e‖₂ ‖w‖₁ / σ₀, where w
- * holds the weights that the prediction gives to past observations. Both functions bound ‖e‖₂. */
+ * holds the weights that the prediction gives to past observations. Errors below are ‖e‖₂. */
 #pragma once
 
 #include "engine/engine.h"

@@ -9,7 +9,7 @@ enum { TVBO_SCREENS = 2 };
 typedef struct tvbo_basis {
     const tvbo_space *space;
     size_t m;
-    /* The products φ_a φ_b for b ≤ a are `loadings` times `products`, where that saves work. */
+    /* φ_a² and 2φ_a φ_b for b < a are `loadings` times `products`, where that saves work. */
     size_t product_count;
     double *loadings; /* product_count × m(m + 1)/2 */
     double *products; /* product_count × M */

@@ -105,28 +105,34 @@ static void reset(void *state)
     memset(e->prior, 0, B * e->shared->basis.m * sizeof(double));
 }
 
+/* Inlined, so that it gets the caller's vector instructions. */
+__attribute__((always_inline)) static inline void
+fold_bank(const bank *b, const double *x, const double *y, double sign, double *restrict sums)
+{
+    const size_t end = b->offset + b->propagator.order * b->m;
+    size_t a = 0;
+    for (; a + TVBO_BANK_UNIT <= b->m; a += TVBO_BANK_UNIT) {
+        double sum[TVBO_BANK_UNIT] = {0};
+        for (size_t i = b->offset + a; i < end; i += b->m)
+#pragma omp simd
+            for (size_t lane = 0; lane < TVBO_BANK_UNIT; lane++)
+                sum[lane] += x[i + lane] * y[i + lane];
+        for (size_t lane = 0; lane < TVBO_BANK_UNIT; lane++)
+            sums[b->first + a + lane] += sign * sum[lane];
+    }
+    for (; a < b->m; a++)
+        for (size_t i = b->offset + a; i < end; i += b->m)
+            sums[b->first + a] += sign * x[i] * y[i];
+}
+
 /* Adds `sign` · x[i] y[i] to the sums of the features that the entries i of the state belong to,
  * for each row of x. With either a row of `readouts`, that is a product with U_j. */
 TVBO_VECTORIZED static void fold(const tables *shared, size_t rows, const double *x,
                                  const double *y, double sign, double *restrict sums)
 {
     for (size_t row = 0; row < rows; row++, x += shared->order, sums += shared->basis.m)
-        for (const bank *b = shared->banks; b < shared->banks + shared->bank_count; b++) {
-            const size_t end = b->offset + b->propagator.order * b->m;
-            size_t a = 0;
-            for (; a + TVBO_BANK_UNIT <= b->m; a += TVBO_BANK_UNIT) {
-                double sum[TVBO_BANK_UNIT] = {0};
-                for (size_t i = b->offset + a; i < end; i += b->m)
-#pragma omp simd
-                    for (size_t lane = 0; lane < TVBO_BANK_UNIT; lane++)
-                        sum[lane] += x[i + lane] * y[i + lane];
-                for (size_t lane = 0; lane < TVBO_BANK_UNIT; lane++)
-                    sums[b->first + a + lane] += sign * sum[lane];
-            }
-            for (; a < b->m; a++)
-                for (size_t i = b->offset + a; i < end; i += b->m)
-                    sums[b->first + a] += sign * x[i] * y[i];
-        }
+        for (const bank *b = shared->banks; b < shared->banks + shared->bank_count; b++)
+            fold_bank(b, x, y, sign, sums);
 }
 
 static tvbo_posterior begin(void *state)

@@ -59,10 +59,11 @@ TVBO_VECTORIZED static double largest(size_t count, const double *values)
     for (size_t lane = 0; lane < WIDTH; lane++)
         lanes[lane] = -INFINITY;
     size_t i = 0;
-    for (; i + WIDTH <= count; i += WIDTH)
+    for (; i + WIDTH <= count; i += WIDTH) {
 #pragma omp simd
         for (size_t lane = 0; lane < WIDTH; lane++)
             lanes[lane] = values[i + lane] > lanes[lane] ? values[i + lane] : lanes[lane];
+    }
 #pragma omp simd reduction(max : best)
     for (size_t lane = 0; lane < WIDTH; lane++)
         best = lanes[lane] > best ? lanes[lane] : best;

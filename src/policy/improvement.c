@@ -59,7 +59,7 @@ TVBO_VECTORIZED static void bound(double incumbent, size_t count, const double *
     }
 }
 
-/* For where those bounds underflow: log σh(z) ≤ max(σz, 0) + σ − 1 − min(z, 0)²/2. */
+/* For where those bounds level off: log σh(z) ≤ max(σz, 0) + σ − 1 − min(z, 0)²/2. */
 TVBO_VECTORIZED static void log_bound(double incumbent, size_t count, const double *restrict mean,
                                       const double *restrict variance, double *restrict bounds)
 {

@@ -1,5 +1,5 @@
-"""What a researcher would run instead: one GP-UCB replication in Python. Each gives the seconds of its
-loop alone, which favours it. β is 2 and the noise variance 0.01."""
+"""What a researcher would run instead: one GP-UCB replication in Python. Each gives the seconds of
+its loop alone, which favours it. β is 2 and the noise variance 0.01."""
 
 import time
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Replications: beside the peers, and across kernels, domains, policies, measures and interfaces."""
+"""Replications: beside the peers, and over kernels, domains, policies, measures and interfaces."""
 
 import subprocess
 import time

@@ -107,6 +107,7 @@ int main(void)
         cmocka_unit_test(candidates_are_ranked_when_all_improvement_underflows),
         cmocka_unit_test(candidates_are_ranked_at_zero_variance),
         cmocka_unit_test(the_quick_score_is_an_upper_bound),
+        cmocka_unit_test(the_best_is_never_pruned_in_the_far_tail),
         cmocka_unit_test(the_library_builds_kernels_and_explains_refusals)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
