@@ -178,15 +178,14 @@ static void observe(void *state, size_t candidate, double innovation, double dev
     tvbo_dense *e = state;
     const tvbo_dense_tables *shared = e->shared;
     const tvbo_space *space = shared->model.space;
-    if (e->end == shared->capacity)
-        rewind_window(e);
     const size_t kept = tvbo_dense_kept(e), m = shared->basis.m;
     double *row = e->rows + e->end * shared->width;
     if (m > 0) {
         tvbo_features_of(space, m, candidate, row);
         tvbo_gemv(CblasNoTrans, kept, m, 1, e->solved, m, row, 0, e->gain);
     } else {
-        space->covariances(space, candidate, shared->width, NULL, row);
+        tvbo_dense_next_row(e, candidate);
+        e->has_next_row = false;
     }
     cblas_dcopy((int)kept, e->gain, 1, tvbo_dense_corner(e) + kept, (int)shared->capacity);
     e->factor[e->end * (shared->capacity + 1)] = deviation;
@@ -197,6 +196,8 @@ static void observe(void *state, size_t candidate, double innovation, double dev
     if (shared->model.window > 0)
         unlearn_oldest(e);
     e->oldest++;
+    if (e->end == shared->capacity)
+        rewind_window(e);
 }
 
 const tvbo_engine tvbo_engine_dense = {.option = {.name = "dense"},

@@ -24,9 +24,10 @@ typedef struct tvbo_dense_tables {
 
 typedef struct tvbo_dense {
     const tvbo_dense_tables *shared;
-    size_t oldest, end;  /* the observations in the window, as places in the next four arrays */
+    size_t oldest, end;  /* the observations in the window, as places in the four arrays below */
     double *factor;      /* capacity × capacity: U, with zeros below */
     double *rows;        /* capacity × width: φ(x_i), or k_S(x_i, ·) */
+    bool has_next_row;   /* whether this step's is there already */
     double *innovations; /* U⁻ᵀy */
     int32_t *choices;
     double *solved; /* window × columns: v for the features, or for some candidates */
@@ -51,4 +52,5 @@ static inline double *tvbo_dense_corner(const tvbo_dense *e)
 size_t tvbo_dense_largest_screen(size_t window);
 
 /* For when it works on the candidates. */
+const double *tvbo_dense_next_row(tvbo_dense *e, size_t candidate);
 extern const tvbo_queries tvbo_dense_queries;

@@ -187,4 +187,22 @@ static void compare(void *state, tvbo_pair *pair)
     pair->covariance -= cblas_ddot(kept, v[0], 1, v[1], 1);
 }
 
-const tvbo_queries tvbo_dense_queries = {means, variances, draw, compare};
+const double *tvbo_dense_next_row(tvbo_dense *e, size_t candidate)
+{
+    const tvbo_space *space = e->shared->model.space;
+    double *row = e->rows + e->end * space->count;
+    if (!e->has_next_row)
+        space->covariances(space, candidate, space->count, NULL, row);
+    e->has_next_row = true;
+    return row;
+}
+
+static void covariances(void *state, size_t candidate, double *row)
+{
+    tvbo_dense *e = state;
+    memcpy(row, tvbo_dense_next_row(e, candidate), e->shared->width * sizeof *row);
+    memcpy(e->vector, e->gain, tvbo_dense_kept(e) * sizeof(double));
+    add_interpolant(e, -1, e->vector, row);
+}
+
+const tvbo_queries tvbo_dense_queries = {means, variances, draw, compare, covariances};

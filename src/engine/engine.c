@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "base/text.h"
+#include "engine/carried.h"
 
 #include <math.h>
 
@@ -21,18 +22,25 @@ const tvbo_engine *tvbo_engine_of(const tvbo_engine_plan *plan)
     return (const tvbo_engine *)registry[plan->engine];
 }
 
+const tvbo_engine *tvbo_engine_to_run(const tvbo_engine_plan *plan)
+{
+    return plan->carried ? &tvbo_engine_carried : tvbo_engine_of(plan);
+}
+
 tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
                                const tvbo_model *model, const tvbo_temporal *temporal,
                                tvbo_engine_plan *plan, tvbo_error *err)
 {
     char refusals[sizeof err->message] = "";
+    const bool carried = tvbo_can_carry(model, temporal);
+    const tvbo_model asked = carried ? tvbo_carried_model(model) : *model;
     *plan = (tvbo_engine_plan){.step_seconds = INFINITY};
     for (size_t i = 1; registry[i]; i++) {
         if (wanted != &tvbo_engine_auto && wanted != registry[i])
             continue;
-        tvbo_engine_plan trial = {.engine = i};
+        tvbo_engine_plan trial = {.engine = i, .carried = carried};
         const tvbo_status status =
-            tvbo_engine_of(&trial)->plan(arena, model, temporal, &trial, err);
+            tvbo_engine_of(&trial)->plan(arena, &asked, temporal, &trial, err);
         if (status == TVBO_REFUSED)
             tvbo_append(refusals, sizeof refusals, "%sthe %s engine %s",
                         refusals[0] ? ", and " : "", registry[i]->name, err->message);

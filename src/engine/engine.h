@@ -28,6 +28,7 @@ typedef struct tvbo_engine_plan {
     size_t engine;   /* its place in the registry */
     size_t features; /* m; 0 to work on the candidates' exact covariance */
     size_t window;   /* how many past observations the dense engine keeps */
+    bool carried;    /* see carried.h */
     size_t bank_count;
     tvbo_bank banks[TVBO_MOST_BANKS];
     double kernel_error; /* the largest error in any covariance */
@@ -65,3 +66,6 @@ tvbo_status tvbo_engine_choose(tvbo_arena *arena, const tvbo_option *wanted,
                                tvbo_engine_plan *plan, tvbo_error *err);
 
 const tvbo_engine *tvbo_engine_of(const tvbo_engine_plan *plan);
+
+/* What a replication calls: that engine, or a shortcut that runs on it. */
+const tvbo_engine *tvbo_engine_to_run(const tvbo_engine_plan *plan);

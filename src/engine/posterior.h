@@ -44,6 +44,8 @@ typedef struct tvbo_queries {
     void (*draw)(void *state, tvbo_stream *stream, double *values);
     /* At the two candidates that the pair names. */
     void (*compare)(void *state, tvbo_pair *pair);
+    /* Of every candidate with this one, which was the first in the last pair compared. */
+    void (*covariances)(void *state, size_t candidate, double *row);
 } tvbo_queries;
 
 typedef struct tvbo_posterior {

@@ -5,7 +5,7 @@
 tvbo_status tvbo_inference_create(tvbo_arena *arena, tvbo_model model, const tvbo_engine_plan *plan,
                                   tvbo_inference *inference, tvbo_error *err)
 {
-    *inference = (tvbo_inference){.model = model, .engine = tvbo_engine_of(plan)};
+    *inference = (tvbo_inference){.model = model, .engine = tvbo_engine_to_run(plan)};
     return inference->engine->prepare(arena, &inference->model, plan, &inference->tables, err);
 }
 
