@@ -19,6 +19,8 @@ void tvbo_world_start(int *argc, char ***argv)
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self", 0);
+        /* Runs started alone would share one folder, and each removes it as it ends. */
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     }
     int provided = 0;
     MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &provided);

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from support.compare import assert_same_results
-from support.runner import cells, job_text, study
+from support.runner import ROOT, cells, job_text, launch, study
 
 TIMES = {
     "time_short": {"kernel": "rbf", "lengthscale": 0.2},
@@ -55,3 +55,11 @@ def test_the_high_bits_of_the_seed_count(tmp_path):
         for seed in (1, 2**32 + 1)
     )
     assert not set(low["objective_fingerprint"]) & set(high["objective_fingerprint"])
+
+
+def test_a_run_without_mpirun_shares_no_scratch_folder_with_others(tmp_path):
+    (tmp_path / "no_folder").touch()
+    job = ROOT / "jobs/table1.cfg"
+    environment = {"TMPDIR": str(tmp_path / "no_folder")}
+    done = launch(tmp_path, job, "--set=study.n=5", environment=environment)
+    assert done.returncode == 0, done.stderr
