@@ -23,7 +23,7 @@ static double seconds_on_candidates(const tvbo_model *model, load kept, double w
     if (model->demand != TVBO_NEEDS_NOTHING)
         seconds += pass + tvbo_stream_seconds(kept.rows * count);
     if (model->demand == TVBO_NEEDS_BEST)
-        seconds += fmin(count * solve, 2 * pass + count * 2e-8 + (8 + count / 40) * solve);
+        seconds += fmin(count * solve, 2 * pass + count * 1.5e-8 + (3 + count / 70) * solve);
     if (model->demand == TVBO_NEEDS_ALL)
         seconds += count * solve;
     if (model->demand == TVBO_NEEDS_DRAW)
