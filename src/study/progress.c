@@ -5,6 +5,7 @@
 #include <math.h>
 
 static const double SHORTEST_INTERVAL = 2, LONGEST_INTERVAL = 300;
+static const double LEAST_SAMPLE = 0.02; /* of the planned work */
 
 tvbo_progress tvbo_progress_start(FILE *log, const char *noun, size_t ranks, size_t total,
                                   double planned_seconds)
@@ -40,8 +41,11 @@ void tvbo_progress_count(tvbo_progress *progress, size_t finished, double planne
 
 double tvbo_progress_seconds_left(const tvbo_progress *progress, double now)
 {
+    /* A sliver of the work says little of the pace, so the plan stands in for the rest of a sample.
+     */
+    const double sample = fmax(progress->planned_finished, LEAST_SAMPLE * progress->planned);
     const double pace =
-        progress->planned_finished > 0 ? progress->spent / progress->planned_finished : 1;
+        sample > 0 ? 1 + (progress->spent - progress->planned_finished) / sample : 1;
     const double under_way = progress->running * (now - progress->started) - progress->start_sum;
     const double left = pace * (progress->planned - progress->planned_finished) - under_way;
     return left /

@@ -101,12 +101,20 @@ UNIT_TEST(matrices_go_to_groups_when_too_large_or_when_ranks_would_idle)
     assert_int_equal(placed(TVBO_BY_BAND, 20000, 2e9, 3), -1);
 }
 
+UNIT_TEST(one_slow_sliver_of_work_hardly_moves_the_time_left)
+{
+    tvbo_progress progress = tvbo_progress_start(NULL, "replications", 1, 16, 400);
+    tvbo_progress_count(&progress, 0, 1e-3, 2);
+    assert_near(tvbo_progress_seconds_left(&progress, progress.started + 2), 400, 200);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recorded_steps_rise_and_hold_the_middle_and_the_end),
         cmocka_unit_test(tasks_cover_each_replication_once_with_the_costliest_cells_first),
         cmocka_unit_test(the_time_left_follows_the_measured_pace),
+        cmocka_unit_test(one_slow_sliver_of_work_hardly_moves_the_time_left),
         cmocka_unit_test(matrices_go_to_groups_when_too_large_or_when_ranks_would_idle)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
