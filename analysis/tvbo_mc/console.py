@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 PREFIX = "tvbo_mc: "
 PROGRESS = re.compile(r" *([\d.]+)% of the work, (.*)")
-STAGE = re.compile(r"[a-z' ]+, (\d+% done, )?[\d. a-z]+ so far")
+STAGE = re.compile(r"[a-z' ]+, (\d+% done, )?[\d. a-z]+ so far|pilot for target_se: .*")
 OPENING = re.compile(r"(?:starting|continuing) (.*): \d+ cells? of .*|(.*) is complete already")
 CLOSING = re.compile(r"wrote .* in .*; rank 0 dealt out .*")
 RULE = re.compile("-{40,}")  # Open MPI puts one above and below each of its notices.

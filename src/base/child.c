@@ -1,5 +1,8 @@
 #include "base/child.h"
 
+#include "base/common.h"
+#include "base/keeper.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,26 +13,32 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 extern char **environ;
 
-enum { CHILD_SOCKET = 3, CHILD_LIFELINE = 4 };
+/* This signal kills a child of this program, but a keeper can wait for it. */
+enum { END_SIGNAL = SIGUSR2 };
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGUSR1, SIGHUP};
+static const struct timespec TIME_FOR_A_STOP = {.tv_nsec = 200000000};
 
 /* Gives 0 or an error number. */
-static int spawn(const char *program, char *const arguments[], char *const environment[],
+static int spawn(const char *program, char *const arguments[], char *const environment[], int file,
                  tvbo_child *child)
 {
     int ends[2] = {-1, -1}, line[2] = {-1, -1}, cause = 0;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
         cause = errno;
-    *child = (tvbo_child){.socket = ends[0], .lifeline = line[0]};
+    *child = (tvbo_child){.socket = ends[0], .lifeline = line[0], .end_signal = SIGKILL};
     if (cause == 0) {
         posix_spawn_file_actions_t actions;
         posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_adddup2(&actions, ends[1], CHILD_SOCKET);
-        posix_spawn_file_actions_adddup2(&actions, line[1], CHILD_LIFELINE);
+        posix_spawn_file_actions_adddup2(&actions, ends[1], TVBO_CHILD_SOCKET);
+        posix_spawn_file_actions_adddup2(&actions, line[1], TVBO_CHILD_LIFELINE);
+        if (file >= 0)
+            posix_spawn_file_actions_adddup2(&actions, file, TVBO_CHILD_FILE);
         cause = posix_spawnp(&child->pid, program, &actions, NULL, arguments, environment);
         posix_spawn_file_actions_destroy(&actions);
     }
@@ -45,8 +54,15 @@ static int spawn(const char *program, char *const arguments[], char *const envir
 
 tvbo_status tvbo_child_start(char *const arguments[], tvbo_child *child, tvbo_error *err)
 {
+    return tvbo_child_start_with(arguments, environ, -1, child, err);
+}
+
+tvbo_status tvbo_child_start_with(char *const arguments[], char *const environment[], int file,
+                                  tvbo_child *child, tvbo_error *err)
+{
     /* This path holds even after the program's file has been replaced. */
-    const int cause = spawn("/proc/self/exe", arguments, environ, child);
+    const int cause = spawn("/proc/self/exe", arguments, environment, file, child);
+    child->end_signal = END_SIGNAL;
     return cause ? tvbo_fail(err, TVBO_IO_FAILED, "cannot start a process: %s", strerror(cause))
                  : TVBO_OK;
 }
@@ -54,7 +70,7 @@ tvbo_status tvbo_child_start(char *const arguments[], tvbo_child *child, tvbo_er
 tvbo_status tvbo_child_start_other(char *const arguments[], char *const environment[],
                                    tvbo_child *child, tvbo_error *err)
 {
-    const int cause = spawn(arguments[0], arguments, environment, child);
+    const int cause = spawn(arguments[0], arguments, environment, -1, child);
     return cause ? tvbo_fail(err, TVBO_IO_FAILED, "cannot start %.300s: %s", arguments[0],
                              strerror(cause))
                  : TVBO_OK;
@@ -71,7 +87,7 @@ int tvbo_child_end(tvbo_child *child)
     int status = 0;
     if (child->pid == 0)
         return status;
-    kill(child->pid, SIGKILL);
+    kill(child->pid, child->end_signal);
     waitpid(child->pid, &status, 0);
     close(child->socket);
     close(child->lifeline);
@@ -84,6 +100,11 @@ tvbo_status tvbo_explain_plugin_end(int ended, tvbo_error *err)
     if (WIFEXITED(ended))
         return tvbo_fail(err, TVBO_PLUGIN_FAILED, "the plug-in exited, with status %d",
                          WEXITSTATUS(ended));
+    /* A scheduler signals all of a job's processes in turn, so the rank may be about to stop too.
+     */
+    for (size_t i = 0; i < TVBO_COUNT_OF(stop_signals); i++)
+        if (WTERMSIG(ended) == stop_signals[i])
+            nanosleep(&TIME_FOR_A_STOP, NULL);
     if (WTERMSIG(ended) != SIGKILL)
         return tvbo_fail(err, TVBO_PLUGIN_FAILED, "the plug-in crashed: %s",
                          strsignal(WTERMSIG(ended)));
@@ -93,21 +114,32 @@ tvbo_status tvbo_explain_plugin_end(int ended, tvbo_error *err)
 
 static void close_socket(void)
 {
-    close(CHILD_SOCKET);
+    close(TVBO_CHILD_SOCKET);
+}
+
+static int attach(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    fcntl(TVBO_CHILD_SOCKET, F_SETFD, FD_CLOEXEC);
+    /* A forked copy could otherwise answer for the child, or hide its end. */
+    pthread_atfork(NULL, NULL, close_socket);
+    return TVBO_CHILD_SOCKET;
 }
 
 int tvbo_child_attach(void)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGUSR1, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
-    close(CHILD_LIFELINE);
-    fcntl(CHILD_SOCKET, F_SETFD, FD_CLOEXEC);
-    /* A forked copy could otherwise answer for the child, or hide its end. */
-    pthread_atfork(NULL, NULL, close_socket);
-    return CHILD_SOCKET;
+    for (size_t i = 0; i < TVBO_COUNT_OF(stop_signals); i++)
+        signal(stop_signals[i], SIG_IGN);
+    signal(END_SIGNAL, SIG_DFL);
+    return attach();
+}
+
+int tvbo_child_contain(void)
+{
+    close(TVBO_CHILD_LIFELINE);
+    tvbo_close_descriptors_above(TVBO_CHILD_FILE);
+    tvbo_fork_under_keeper(END_SIGNAL, TVBO_CHILD_SOCKET);
+    return attach();
 }
 
 bool tvbo_socket_send(int socket, const void *data, size_t bytes)

@@ -15,8 +15,7 @@ typedef enum tvbo_status {
     TVBO_LAST_STORED_STATUS = TVBO_PLUGIN_TIMED_OUT,
     TVBO_REFUSED, /* The request is malformed, or past a limit. */
     TVBO_IO_FAILED,
-    TVBO_STOPPED,  /* A poll asked for it. */
-    TVBO_POSTPONED /* The work should start again after all other work. */
+    TVBO_STOPPED /* A poll asked for it. */
 } tvbo_status;
 
 /* Tells whether a failure ends the whole run. Any other costs only the row in which it happens. */

@@ -13,16 +13,6 @@ bool tvbo_is_python(const tvbo_value *value)
     return dot && strcmp(dot, ".py") == 0;
 }
 
-tvbo_status tvbo_expect_plugin_hash(const tvbo_value *plugin, uint64_t hash, tvbo_error *err)
-{
-    if (hash == plugin->seed)
-        return TVBO_OK;
-    return tvbo_refuse(err, tvbo_key_plugin.name,
-                       "%s%s does not have the bytes that rank 0 read when the run began",
-                       plugin->text,
-                       tvbo_is_python(plugin) ? ", or a module that it imports," : "");
-}
-
 tvbo_status tvbo_find_in_plugin(const tvbo_settings *settings, const char *symbol,
                                 const void **found, tvbo_error *err)
 {

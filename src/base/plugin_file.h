@@ -8,9 +8,6 @@ extern const tvbo_key tvbo_key_plugin;
 /* Tells whether the value is of that key, and names a file of Python. */
 bool tvbo_is_python(const tvbo_value *value);
 
-/* Refuses a plug-in whose hash is no longer the one in the job. */
-tvbo_status tvbo_expect_plugin_hash(const tvbo_value *plugin, uint64_t hash, tvbo_error *err);
-
 /* Finds a structure of tvbo.h in the object, and refuses one whose first member is not this
  * or an earlier version of the interface. The object stays loaded, so this is quick after the first
  * time. */

@@ -2,6 +2,7 @@
 
 #include "engine/carried.h"
 #include "engine/choice.h"
+#include "numerics/costs.h"
 
 #include <math.h>
 
@@ -17,7 +18,8 @@ tvbo_status tvbo_inference_create(tvbo_arena *arena, tvbo_workload workload,
         (tvbo_inference){.workload = workload,
                          .engine = plan->carried ? &tvbo_engine_carried : tvbo_engine_of(plan),
                          .support = plan->support,
-                         .reach = plan->reach * workload.pace.stride};
+                         .reach = plan->reach * workload.pace.stride,
+                         .step_seconds = plan->step_seconds};
     if (workload.is_general)
         return TVBO_OK;
     return inference->engine->prepare(arena, &inference->workload, plan, &inference->tables, err);
@@ -26,9 +28,10 @@ tvbo_status tvbo_inference_create(tvbo_arena *arena, tvbo_workload workload,
 tvbo_belief tvbo_belief_start(tvbo_arena *arena, const tvbo_inference *inference)
 {
     if (inference->workload.is_general)
-        return (tvbo_belief){.inference = inference, .is_stale = true};
-    return (tvbo_belief){.inference = inference,
-                         .state = inference->engine->start(arena, inference->tables)};
+        return (tvbo_belief){.inference = inference, .planned = inference, .is_stale = true};
+    void *state = inference->engine->start(arena, inference->tables);
+    return (tvbo_belief){
+        .inference = inference, .state = state, .planned = inference, .planned_state = state};
 }
 
 void tvbo_belief_end(tvbo_belief *belief)
@@ -45,7 +48,7 @@ void tvbo_belief_adopt(tvbo_belief *belief, const tvbo_models *models, const dou
 
 void tvbo_belief_reschedule(tvbo_belief *belief)
 {
-    belief->is_stale |= !belief->inference->engine->drop;
+    belief->is_rescheduled = true;
 }
 
 void tvbo_belief_move(tvbo_belief *belief, const int32_t *ticks)
@@ -53,17 +56,27 @@ void tvbo_belief_move(tvbo_belief *belief, const int32_t *ticks)
     belief->posterior = belief->inference->engine->advance(belief->state, ticks);
 }
 
-/* Starts again from the prior, and observes what is kept. */
+/* Starts again from the prior, and observes what is kept. An engine that cannot drop observations
+ * may need every step, so it is given those that have been dropped as uninformative ones. */
 static tvbo_status rebuild(tvbo_belief *belief, const tvbo_history *history, tvbo_error *err)
 {
-    belief->inference->engine->clear(belief->state);
-    for (size_t k = 0; k < tvbo_kept(history); k++) {
-        const size_t i = tvbo_kept_number(history, k), choice = (size_t)history->choices[i];
+    const tvbo_inference *inference = belief->inference;
+    const bool takes_all = inference->workload.memory == 0;
+    const size_t oldest = tvbo_oldest_kept(history);
+    inference->engine->clear(belief->state);
+    for (size_t k = 0; k < (takes_all ? history->count - oldest : tvbo_kept(history)); k++) {
+        const size_t i = takes_all ? oldest + k : tvbo_kept_number(history, k),
+                     choice = (size_t)history->choices[i];
         const double *point = tvbo_location(history, i);
+        tvbo_pair pair = {.candidate = {choice, choice}, .point = {point, point}};
         tvbo_belief_move(belief, history->ticks + i);
-        TVBO_TRY(tvbo_belief_observe(
-            belief, &(tvbo_pair){.candidate = {choice, choice}, .point = {point, point}},
-            history->values[i], err));
+        if (tvbo_is_kept(history, i)) {
+            TVBO_TRY(tvbo_belief_observe(belief, &pair, history->values[i], err));
+        } else {
+            belief->posterior.ask->compare(belief->posterior.state, &pair);
+            inference->engine->observe(belief->state,
+                                       (tvbo_innovation){choice, 0, TVBO_UNINFORMATIVE, point});
+        }
     }
     return TVBO_OK;
 }
@@ -100,35 +113,69 @@ static tvbo_status make_general_engine(tvbo_belief *belief, const tvbo_history *
     return tvbo_arena_check(arena, err);
 }
 
-/* An engine that drops single observations can follow any history that fits in it. Another can only
- * start again, from a few of the latest. */
-static bool can_follow(const tvbo_inference *inference, const tvbo_history *history, size_t drops)
+/* Tells whether a replay costs less than the general engine would add until the next upset. That is
+ * taken to be as far off as the last one is. */
+static bool is_worth_replaying(const tvbo_belief *belief, const tvbo_history *history)
 {
-    const size_t kept = tvbo_kept(history);
-    if (inference->workload.memory > 0)
-        return kept <= inference->support && age_of(history) <= inference->reach;
-    return drops == 0 || (drops >= kept && tvbo_oldest_kept(history) + kept == history->count);
+    const tvbo_inference *planned = belief->planned;
+    const double kept = (double)tvbo_kept(history),
+                 general_seconds = (double)(planned->workload.model.space->count + 8) * kept *
+                                   kept / TVBO_SOLVE_FLOPS;
+    return (double)(history->count - tvbo_oldest_kept(history)) * planned->step_seconds <=
+           (double)(history->count - belief->last_upset) *
+               (general_seconds - planned->step_seconds);
 }
 
-static tvbo_status follow_drops(tvbo_belief *belief, const tvbo_history *history, tvbo_error *err)
+/* Tells whether the drops are those of a reset, which keeps only a few of the latest steps. */
+static bool is_reset(const tvbo_history *history, size_t drops)
+{
+    const size_t kept = tvbo_kept(history);
+    return drops > 0 && drops >= kept && tvbo_oldest_kept(history) + kept == history->count;
+}
+
+/* Serves the history with an engine that drops single observations. */
+static tvbo_status follow_singly(tvbo_belief *belief, const tvbo_history *history, size_t drops,
+                                 tvbo_error *err)
 {
     const tvbo_inference *inference = belief->inference;
-    const size_t drops = history->dropped - belief->dropped;
-    if (belief->is_stale || !can_follow(inference, history, drops)) {
+    const size_t kept = tvbo_kept(history);
+    if (belief->is_stale || inference->workload.memory == 0 || kept > inference->support ||
+        age_of(history) > inference->reach) {
         TVBO_TRY(make_general_engine(belief, history, err));
         return rebuild(belief, history, err);
     }
-    if (drops > 0 && (inference->workload.memory == 0 || drops > tvbo_kept(history)))
+    if (drops > kept)
         return rebuild(belief, history, err);
     for (size_t i = belief->dropped; i < history->dropped; i++)
         inference->engine->drop(belief->state, history->ticks[history->order[i]]);
     return TVBO_OK;
 }
 
+static tvbo_status follow_history(tvbo_belief *belief, const tvbo_history *history, tvbo_error *err)
+{
+    const tvbo_inference *planned = belief->planned;
+    const size_t drops = history->dropped - belief->dropped;
+    if (planned->workload.is_general || planned->workload.memory > 0)
+        return follow_singly(belief, history, drops, err);
+    const bool is_upset = drops > 0 || (belief->is_rescheduled && !planned->engine->drop);
+    if (!is_upset && belief->inference == planned)
+        return TVBO_OK;
+    const bool replays = is_reset(history, drops) || is_worth_replaying(belief, history);
+    if (is_upset)
+        belief->last_upset = history->count;
+    if (!replays)
+        return follow_singly(belief, history, drops, err);
+    tvbo_arena_release(&belief->own);
+    belief->inference = planned;
+    belief->state = belief->planned_state;
+    return rebuild(belief, history, err);
+}
+
 tvbo_status tvbo_belief_advance(tvbo_belief *belief, const tvbo_history *history, tvbo_error *err)
 {
     belief->level = history->units.level;
-    TVBO_TRY(follow_drops(belief, history, err));
+    TVBO_TRY(follow_history(belief, history, err));
+    belief->is_rescheduled = false;
     belief->dropped = history->dropped;
     tvbo_belief_move(belief, history->ticks + history->count);
     return TVBO_OK;

@@ -2,9 +2,13 @@
  *
  * A step calls tvbo_belief_advance, asks `posterior` what it likes, and calls tvbo_belief_observe.
  *
- * The planned engine serves for as long as it can follow the history. When it cannot, or the model
- * changes, the belief makes a general one: the dense engine on the exact covariances, with room for
- * a little more than is kept. It makes another whenever that is outgrown. */
+ * The planned engine cannot always follow the history, since a plug-in may drop any observation or
+ * put off the next step. The belief then has two choices. It can start the planned engine again
+ * and replay the history, which takes time in proportion to its length. Or it can make a general
+ * engine: the dense one on the exact covariances, which follows any history, but whose every step
+ * takes time in proportion to the square of the number kept. It takes whichever the cost formulas
+ * make cheaper, and returns to the planned engine once the history has been orderly for long
+ * enough. A model that has been learnt always needs a general engine. */
 #pragma once
 
 #include "engine/engine.h"
@@ -17,6 +21,7 @@ typedef struct tvbo_inference {
     const tvbo_engine *engine;
     const void *tables;    /* NULL if the workload is general, and each belief makes its own */
     size_t support, reach; /* An engine that drops holds so many observations, so many ticks old. */
+    double step_seconds;
 } tvbo_inference;
 
 /* Borrows the plan. The inference must then stay where it is. */
@@ -27,6 +32,9 @@ tvbo_status tvbo_inference_create(tvbo_arena *arena, tvbo_workload workload,
 typedef struct tvbo_belief {
     const tvbo_inference *inference; /* Its workload has the model now believed. */
     void *state;
+    const tvbo_inference
+        *planned; /* This and the next are those two, unless the engine is general. */
+    void *planned_state;
     tvbo_posterior posterior; /* at the step under way */
     const double *offsets;    /* Set this if the prior mean is not 0; see model/units.h. */
     size_t dropped;           /* how many of the history's drops the engine has followed */
@@ -34,7 +42,10 @@ typedef struct tvbo_belief {
 
     const tvbo_models *models; /* With these values, they give the model once it has been learnt. */
     const double *values;
-    bool is_stale;  /* The next step needs a new engine. */
+    bool is_stale;       /* The next step needs a new engine. */
+    bool is_rescheduled; /* The coming ticks have changed since the last step. */
+    size_t
+        last_upset; /* the number of steps when the planned engine last could not have followed */
     tvbo_arena own; /* of a general engine */
 } tvbo_belief;
 

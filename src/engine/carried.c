@@ -162,7 +162,7 @@ static void compare(void *state, tvbo_pair *pair)
     }
     e->posterior.ask->compare_first(e->posterior.state, pair);
     pair->mean[1] = now(e, e->means)[other];
-    pair->variance[1] -= now(e, e->reductions)[other];
+    variances(state, 0, (tvbo_subset){1, &(int32_t){(int32_t)other}}, &pair->variance[1]);
 }
 
 /* With p = 1 a block is one step, and one pass does all the work. Values that have decayed to

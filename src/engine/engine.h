@@ -50,6 +50,10 @@ static inline void tvbo_offer(tvbo_ways *ways, tvbo_engine_plan plan)
     ways->plans[ways->count++] = plan;
 }
 
+/* An innovation with this deviation changes no posterior. It stands for a step whose observation
+ * has been dropped. */
+#define TVBO_UNINFORMATIVE 1e50
+
 /* An observation, less what the posterior expected of it. */
 typedef struct tvbo_innovation {
     size_t candidate;

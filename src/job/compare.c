@@ -1,6 +1,5 @@
 #include "job/compare.h"
 
-#include "base/plugin_file.h"
 #include "base/text.h"
 #include "job/values.h"
 
@@ -166,13 +165,9 @@ static tvbo_status refuse_change(const char *holder, const char *subject, differ
         if (value)
             tvbo_describe_value(value, texts[side], sizeof texts[side]);
     }
-    if (found.key->type == TVBO_KEY_INPUT && *texts[0] && *texts[1]) {
-        const bool has_imports = tvbo_is_python(tvbo_settings_find(&sides[1]->settings, found.key));
-        return tvbo_refuse(err, "",
-                           "%s.%s: the contents of %s in %s differ from those of %s in %s%s", kind,
-                           found.key->name, texts[1], subject, texts[0], holder,
-                           has_imports ? ", or the modules that they import differ" : "");
-    }
+    if (found.key->type == TVBO_KEY_INPUT && *texts[0] && *texts[1])
+        return tvbo_refuse(err, "", "%s.%s: the contents of %s in %s differ from those of %s in %s",
+                           kind, found.key->name, texts[1], subject, texts[0], holder);
     const bool named = strcmp(sides[0]->section->name, TVBO_UNNAMED) != 0;
     return tvbo_refuse(err, "", "%s%s%s.%s is %s in %s, but %s in %s", kind, named ? "." : "",
                        named ? sides[0]->section->name : "", found.key->name,

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "job/job_file.h"
 #include "job/syntax.h"
-#include "python/imports.h"
 #include "space/domain.h"
 
 #include <inttypes.h>
@@ -53,7 +52,7 @@ tvbo_status tvbo_anchor_inputs(tvbo_arena *arena, tvbo_document *document, tvbo_
     return TVBO_OK;
 }
 
-static size_t find_input(const tvbo_job *job, const char *path)
+size_t tvbo_find_input(const tvbo_job *job, const char *path)
 {
     size_t i = 0;
     while (i < job->input_count && strcmp(job->inputs[i].file.name, path) != 0)
@@ -67,18 +66,26 @@ const char *tvbo_line_after(const char *text)
     return text + (*text != '\0');
 }
 
-static tvbo_status load_input(tvbo_arena *arena, const tvbo_value *value, bool is_table,
-                              tvbo_file *file, uint64_t *hash, tvbo_error *err)
+static bool share_folder(const char *first, const char *second)
 {
-    TVBO_TRY(tvbo_load_file(arena, file, is_table, hash, err));
-    return tvbo_is_python(value) ? tvbo_python_hash(file->name, hash, err) : TVBO_OK;
+    const size_t length = (size_t)(strrchr(first, '/') - first) + 1;
+    return strncmp(first, second, length) == 0 && !strchr(second + length, '/');
+}
+
+/* Plug-ins in Python that have the same bytes may import other modules from their folders. So each
+ * that follows its twin in another folder gets a hash of its own. */
+static void tell_from_twins(const tvbo_job *job, tvbo_job_input *input)
+{
+    for (const tvbo_job_input *other = job->inputs; other < input; other++)
+        if (other->hash == input->hash && !share_folder(other->file.name, input->file.name))
+            input->hash++;
 }
 
 /* With `recalled`, the hashes come from its lines in order, and no file is read. */
 static tvbo_status add_input(tvbo_arena *arena, tvbo_job *job, const char **recalled,
                              const tvbo_section *section, tvbo_value *value, tvbo_error *err)
 {
-    const size_t index = find_input(job, value->text);
+    const size_t index = tvbo_find_input(job, value->text);
     if (index == MOST_INPUTS)
         return tvbo_refuse(err, "", "a job may name at most %d files", MOST_INPUTS);
     tvbo_job_input *input = &job->inputs[index];
@@ -89,7 +96,9 @@ static tvbo_status add_input(tvbo_arena *arena, tvbo_job *job, const char **reca
             *recalled = tvbo_line_after(*recalled);
         } else {
             const bool is_table = section->kind == TVBO_OBJECTIVE && value->key != &tvbo_key_plugin;
-            TVBO_TRY(load_input(arena, value, is_table, &input->file, &input->hash, err));
+            TVBO_TRY(tvbo_load_file(arena, &input->file, is_table, &input->hash, err));
+            if (tvbo_is_python(value))
+                tell_from_twins(job, input);
         }
         job->hashes =
             tvbo_format(arena, "%s%016" PRIx64 "  %s\n", job->hashes, input->hash, value->text);
@@ -125,14 +134,16 @@ static tvbo_status verify_plugin(const tvbo_job *job, const tvbo_settings *setti
                                  tvbo_error *err)
 {
     const tvbo_value *value = tvbo_settings_find(settings, &tvbo_key_plugin);
-    if (!value || verified[find_input(job, value->text)])
+    if (!value || verified[tvbo_find_input(job, value->text)])
         return TVBO_OK;
     TVBO_SCOPED_ARENA(scratch);
-    tvbo_file file = {.name = value->text};
     uint64_t hash = 0;
-    TVBO_TRY(load_input(&scratch, value, false, &file, &hash, err));
-    TVBO_TRY(tvbo_expect_plugin_hash(value, hash, err));
-    verified[find_input(job, value->text)] = true;
+    TVBO_TRY(tvbo_load_file(&scratch, &(tvbo_file){.name = value->text}, false, &hash, err));
+    if (value->seed - hash >= job->input_count) /* A twin's hash has been raised by less. */
+        return tvbo_refuse(err, tvbo_key_plugin.name,
+                           "%s does not have the bytes that rank 0 read when the run began",
+                           value->text);
+    verified[tvbo_find_input(job, value->text)] = true;
     return TVBO_OK;
 }
 
@@ -147,7 +158,7 @@ tvbo_file tvbo_file_named_by(const tvbo_job *job, const tvbo_settings *settings,
                              const tvbo_key *key)
 {
     const tvbo_value *value = tvbo_settings_find(settings, key);
-    return value ? job->inputs[find_input(job, value->text)].file : (tvbo_file){0};
+    return value ? job->inputs[tvbo_find_input(job, value->text)].file : (tvbo_file){0};
 }
 
 tvbo_space_files tvbo_files_of(const tvbo_job *job, const tvbo_settings *space)

@@ -4,10 +4,17 @@
 #include "job/references.h"
 #include "readers/readers.h"
 
+/* This is what a cell's pilot has shown. */
+typedef struct tvbo_pilot {
+    int64_t size;     /* in replications; 0 if the cell has had none */
+    double deviation; /* the standard deviation of their regrets per step */
+} tvbo_pilot;
+
 typedef struct tvbo_job_cell {
     const tvbo_variant *parts[TVBO_KINDS];
     tvbo_cell cell;
-    size_t replications; /* the job's; or more, where a result file has or needs more */
+    size_t replications; /* the job's; or more, where a result file or a pilot has more */
+    tvbo_pilot pilot;
     /* This is the cell that it is compared with, or −1. Of a swept baseline it is the first cell,
      * which then names itself too. */
     int64_t baseline;
@@ -30,8 +37,8 @@ typedef struct tvbo_job_input {
     const tvbo_key *key;
 } tvbo_job_input;
 
-/* A cell doubles its replications from the least towards the most, until the standard error of its
- * regret per step is at most the target. */
+/* A cell has from the least to the most replications: as many as should bring the standard error of
+ * its regret per step down to the target. */
 typedef struct tvbo_precision_goal {
     double target; /* NaN if there is none */
     int64_t least, most;

@@ -58,8 +58,10 @@ static tvbo_status read_replications(const tvbo_settings *study, tvbo_job *job, 
     job->replications = (size_t)least;
     job->precision = (tvbo_precision_goal){target ? target->number : NAN, (int64_t)least,
                                            (int64_t)(most ? most->number : usual)};
-    for (size_t cell = 0; cell < job->cell_count; cell++)
+    for (size_t cell = 0; cell < job->cell_count; cell++) {
         job->cells[cell].replications = job->replications;
+        job->cells[cell].pilot.deviation = NAN;
+    }
     return TVBO_OK;
 }
 

@@ -74,8 +74,7 @@ static tvbo_status ask(const guest *g, tvbo_query query, double *values, tvbo_er
         g->function->evaluate(&query, values);
         return TVBO_OK;
     }
-    tvbo_python_put_setting(g->python, g->file, &g->parameters, query.count, query.axes,
-                            query.points);
+    tvbo_python_put_setting(g->python, &g->parameters, query.count, query.axes, query.points);
     tvbo_python_put(g->python, 1, &query.time);
     TVBO_TRY(tvbo_python_send(g->python, TVBO_PYTHON_EVALUATE, err));
     tvbo_python_message reply;

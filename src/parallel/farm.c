@@ -46,13 +46,11 @@ tvbo_status tvbo_farm_create(tvbo_arena *arena, tvbo_farm_setup setup, tvbo_farm
     return tvbo_arena_check(arena, err);
 }
 
-static tvbo_status take_back(tvbo_farm *f, const tvbo_message *task, tvbo_range rows,
-                             bool postponed)
+static tvbo_status take_back(tvbo_farm *f, const tvbo_message *task, tvbo_range rows)
 {
     if (rows.count == 0)
         return TVBO_OK;
-    const tvbo_message rest = {
-        .kind = task->kind, .cell = task->cell, .rows = rows, .postponed = postponed};
+    const tvbo_message rest = {.kind = task->kind, .cell = task->cell, .rows = rows};
     f->more_work = true;
     return f->leader->take_back(f->leader->context, &rest, f->err);
 }
@@ -68,7 +66,7 @@ static tvbo_status note_stall(tvbo_farm *f, int rank)
             "tvbo_mc: rank %d has been silent for %.0f s; its work on cell %zu goes to another "
             "rank\n",
             rank, f->patience, m->task.cell);
-    return take_back(f, &m->task, m->task.rows, m->task.postponed);
+    return take_back(f, &m->task, m->task.rows);
 }
 
 static tvbo_status assign(tvbo_farm *f, int rank)
@@ -142,9 +140,7 @@ static tvbo_status settle(tvbo_farm *f, int rank, tvbo_message *result)
     tvbo_range rest = task->rows;
     if (result->rows.count > 0)
         tvbo_range_take(&rest, result->rows.count);
-    if (result->postponed)
-        TVBO_TRY(take_back(f, task, tvbo_range_take(&rest, 1), true));
-    return take_back(f, task, rest, task->postponed);
+    return take_back(f, task, rest);
 }
 
 static tvbo_status collect(tvbo_farm *f, int rank, const tvbo_message *result, double started)

@@ -23,9 +23,7 @@ typedef struct tvbo_message {
     tvbo_rank_group group; /* the ranks that share the task; of size 0 if it is one rank's alone */
     size_t input_start;    /* where the second part of the payload begins */
     double planned_seconds, seconds; /* by the cost formula, and as it turned out */
-    /* In a task, this means that the rows were postponed once and must now be waited for. In a
-     * result, it means that the row after the last is postponed until all other work is done. */
-    bool postponed;
+    bool is_pilot;    /* The rows are replications on the random streams of a pilot. */
     tvbo_error error; /* the first that the task met */
     char remark[512]; /* something else to tell the user, or empty */
     size_t bytes;

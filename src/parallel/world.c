@@ -6,6 +6,9 @@
 #include <assert.h>
 #include <mpi.h>
 #include <stdlib.h>
+#include <string.h>
+
+extern char **environ;
 
 enum { PIECE_TAG, BEAT_TAG, ALERT_TAG };
 enum { LONG_MESSAGE = 1 << 22, MOST_AT_ONCE = 1 << 30, MOST_REQUESTS = 64 };
@@ -39,6 +42,42 @@ bool tvbo_launched_as_worker(void)
     return launched_rank() > 0;
 }
 
+/* Tells whether a launcher sets this variable, to make a process a rank of its own run. The first
+ * prefix that matches decides, so the user's own settings for MPI are kept. */
+static bool is_from_launcher(const char *variable)
+{
+    static const struct {
+        const char *prefix;
+        bool is_launchers;
+    } rules[] = {{"OMPI_MCA_ess", true}, {"OMPI_MCA_orte", true}, {"OMPI_MCA_pmix", true},
+                 {"OMPI_MCA_", false},   {"OMPI_ALLOW_", false},  {"PRTE_MCA_", false},
+                 {"OMPI_", true},        {"PRTE_", true},         {"PMIX_", true},
+                 {"PMI_", true},         {"SLURM_STEP", true}};
+    for (size_t i = 0; i < TVBO_COUNT_OF(rules); i++)
+        if (strncmp(variable, rules[i].prefix, strlen(rules[i].prefix)) == 0)
+            return rules[i].is_launchers;
+    return false;
+}
+
+static char **ordinary_environment;
+
+static bool keep_ordinary_environment(void)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **end = ordinary_environment = (char **)calloc(count + 1, sizeof *end);
+    for (size_t i = 0; end && i < count; i++)
+        if (!is_from_launcher(environ[i]))
+            *end++ = environ[i];
+    return end != NULL;
+}
+
+char *const *tvbo_ordinary_environment(void)
+{
+    return ordinary_environment;
+}
+
 static void prepare_to_start_alone(void)
 {
     /* Open MPI would look for networks and for ssh, which is slow, and fatal if it finds none. */
@@ -53,6 +92,7 @@ static void prepare_to_start_alone(void)
 
 tvbo_status tvbo_world_start(int *argc, char ***argv, tvbo_error *err)
 {
+    const bool has_memory = keep_ordinary_environment();
     if (launched_rank() < 0)
         prepare_to_start_alone();
     int provided = 0;
@@ -63,7 +103,7 @@ tvbo_status tvbo_world_start(int *argc, char ***argv, tvbo_error *err)
         return tvbo_fail(err, TVBO_IO_FAILED,
                          "this MPI library does not give MPI_THREAD_SERIALIZED; use one that was "
                          "built with support for threads");
-    return TVBO_OK;
+    return has_memory ? TVBO_OK : tvbo_fail(err, TVBO_OUT_OF_MEMORY, "out of memory");
 }
 
 void tvbo_world_finish(void)

@@ -23,6 +23,10 @@ void tvbo_world_finish(void);
 _Noreturn void tvbo_world_abort(int exit_status);
 
 /* Until the world is started, this process is rank 0 of 1. */
+/* Gives the environment with which this process started, less what made it a rank. A program that
+ * is started in it can use MPI for itself. */
+char *const *tvbo_ordinary_environment(void);
+
 int tvbo_world_rank(void);
 int tvbo_world_size(void);
 const char *tvbo_mpi_version(void);

@@ -183,8 +183,7 @@ static bool start(tvbo_view *view)
     if (tvbo_arena_check(g->arena, &err) != TVBO_OK ||
         tvbo_python_open(file, &b->python, &err) != TVBO_OK)
         return tvbo_guest_fail(g, &err);
-    tvbo_python_put_setting(b->python, file, &g->parameters, view->candidates, view->axes,
-                            view->points);
+    tvbo_python_put_setting(b->python, &g->parameters, view->candidates, view->axes, view->points);
     put_number(b, (double)d->history->capacity);
     put_number(b, g->locations != NULL);
     for (size_t i = 0; i < SEED_WORDS; i++)

@@ -3,9 +3,7 @@
 #include "base/child.h"
 #include "base/common.h"
 #include "base/list.h"
-#include "base/plugin_file.h"
 #include "base/text.h"
-#include "python/imports.h"
 #include "python/sources.h"
 #include "python/spinning.h"
 
@@ -17,7 +15,7 @@
 
 extern char **environ;
 
-enum { READ_AHEAD_BYTES = 1 << 16 };
+enum { READ_AHEAD_BYTES = 1 << 16, MOST_RUNNING = 8 };
 static const double SECONDS_TO_LEAVE = 0.9;
 static const char ADVICE[] = "a plug-in needs Python 3.9 or later with NumPy, as `python3` on the "
                              "PATH or named by TVBO_PYTHON";
@@ -29,7 +27,7 @@ typedef struct header {
 
 struct tvbo_python {
     tvbo_arena arena;
-    const char *folder;
+    const char *path; /* of its plug-in */
     tvbo_child child;
     tvbo_spinning spinning;
     tvbo_list sending;       /* bytes: room for a header, and then the text and the numbers */
@@ -40,13 +38,12 @@ struct tvbo_python {
     tvbo_python *next;
 };
 
-static tvbo_python *interpreters;
-static void (*notice_debugger)(void *context), *debugger_context;
+static tvbo_python *interpreters; /* The one that was used last comes first. */
+static tvbo_python_host host = {.module_log = -1};
 
-void tvbo_python_watch_for_debugger(void (*notice)(void *context), void *context)
+void tvbo_python_set_host(tvbo_python_host given)
 {
-    notice_debugger = notice;
-    debugger_context = context;
+    host = given;
 }
 
 /* Gives false if Python has gone. A step's messages come together, and take one system call. */
@@ -96,8 +93,8 @@ static tvbo_status start(tvbo_python *p, tvbo_error *err)
     char *boot = tvbo_format(&scratch,
                              "import sys; sys.path[:] = filter(None, sys.path); "
                              "tvbo_mc = open(3, 'rb', closefd=False).read(%zu).split(b'\\0'); "
-                             "exec(tvbo_mc[0]); main(tvbo_mc[1:])",
-                             bytes);
+                             "exec(tvbo_mc[0]); main(tvbo_mc[1:], %d)",
+                             bytes, host.module_log);
     char **environment = environment_for_python(&scratch);
     TVBO_TRY(tvbo_arena_check(&scratch, err));
     if (tvbo_child_start_other((char *[]){program, "-c", boot, NULL}, environment, &p->child,
@@ -118,7 +115,14 @@ static tvbo_status start(tvbo_python *p, tvbo_error *err)
     return tvbo_refuse(err, "", "%s; %s", reason, ADVICE);
 }
 
-/* Each interpreter gets a moment to flush the user's files. */
+/* An interpreter gets a moment to flush the user's files. */
+static void stop(tvbo_python *p)
+{
+    if (p->child.pid != 0 && shutdown(p->child.socket, SHUT_WR) == 0)
+        tvbo_child_wait(&p->child, SECONDS_TO_LEAVE);
+    tvbo_child_end(&p->child);
+}
+
 static void end_all(void)
 {
     for (const tvbo_python *p = interpreters; p; p = p->next)
@@ -127,18 +131,16 @@ static void end_all(void)
     while (interpreters) {
         tvbo_python *p = interpreters;
         interpreters = p->next;
-        if (p->child.pid != 0)
-            tvbo_child_wait(&p->child, SECONDS_TO_LEAVE);
-        tvbo_child_end(&p->child);
+        stop(p);
         tvbo_arena_release(&p->arena);
         free(p);
     }
 }
 
-static tvbo_status add(const char *folder, size_t length, tvbo_python **added, tvbo_error *err)
+static tvbo_status create(const char *path, tvbo_python **created, tvbo_error *err)
 {
-    tvbo_python *p = *added = calloc(1, sizeof *p);
-    if (!p || !(p->folder = tvbo_arena_copy(&p->arena, folder, length))) {
+    tvbo_python *p = calloc(1, sizeof *p);
+    if (!p || !(p->path = tvbo_format(&p->arena, "%s", path))) {
         free(p);
         return tvbo_fail(err, TVBO_OUT_OF_MEMORY, "out of memory");
     }
@@ -146,21 +148,22 @@ static tvbo_status add(const char *folder, size_t length, tvbo_python **added, t
     p->numbers = TVBO_LIST(&p->arena, double);
     if (!interpreters)
         atexit(end_all);
-    p->next = interpreters;
-    interpreters = p;
+    *created = p;
     return TVBO_OK;
 }
 
 tvbo_status tvbo_python_open(const tvbo_value *plugin, tvbo_python **python, tvbo_error *err)
 {
-    const char *path = plugin->text, *slash = strrchr(path, '/');
-    const size_t length = slash ? (size_t)(slash - path) : 0;
-    tvbo_python *p = interpreters;
-    while (p && (strlen(p->folder) != length || strncmp(p->folder, path, length) != 0))
-        p = p->next;
-    if (!p)
-        TVBO_TRY(add(path, length, &p, err));
-    *python = p;
+    tvbo_python **link = &interpreters;
+    for (size_t place = 1; *link && strcmp((*link)->path, plugin->text) != 0; link = &(*link)->next)
+        if (place++ == MOST_RUNNING)
+            stop(*link);
+    if (!*link)
+        TVBO_TRY(create(plugin->text, link, err));
+    tvbo_python *p = *python = *link;
+    *link = p->next;
+    p->next = interpreters;
+    interpreters = p;
     return p->child.pid == 0 ? start(p, err) : TVBO_OK;
 }
 
@@ -184,22 +187,12 @@ void tvbo_python_put(tvbo_python *python, size_t count, const double *numbers)
     put_bytes(python, numbers, count * sizeof *numbers);
 }
 
-static void put_file(tvbo_python *p, const tvbo_value *plugin)
+void tvbo_python_put_setting(tvbo_python *python, const tvbo_parameters *parameters, size_t count,
+                             size_t axes, const double *points)
 {
-    char hash[32];
-    snprintf(hash, sizeof hash, "\n%" PRIu64, plugin->seed);
-    tvbo_python_put_text(p, plugin->text);
-    tvbo_python_put_text(p, hash);
-}
-
-void tvbo_python_put_setting(tvbo_python *python, const tvbo_value *plugin,
-                             const tvbo_parameters *parameters, size_t count, size_t axes,
-                             const double *points)
-{
-    put_file(python, plugin);
     for (size_t i = 0; i < parameters->count; i++) {
-        tvbo_python_put_text(python, "\n");
         tvbo_python_put_text(python, parameters->names[i]);
+        tvbo_python_put_text(python, "\n");
     }
     tvbo_python_put(python, 2, (double[]){(double)count, (double)axes});
     tvbo_python_put(python, parameters->count, parameters->values);
@@ -239,8 +232,8 @@ tvbo_status tvbo_python_receive(tvbo_python *p, tvbo_python_message *message, tv
             !take(p, p->text.items, head.text_bytes) ||
             !take(p, p->numbers.items, head.count * sizeof(double)))
             return lose(p, err);
-        if (head.kind == TVBO_PYTHON_DEBUGGING && notice_debugger)
-            notice_debugger(debugger_context);
+        if (head.kind == TVBO_PYTHON_DEBUGGING && host.notice_debugger)
+            host.notice_debugger(host.context);
     } while (head.kind == TVBO_PYTHON_DEBUGGING);
     ((char *)p->text.items)[head.text_bytes] = '\0';
     *message = (tvbo_python_message){(tvbo_python_kind)head.kind, p->text.items, head.count,
@@ -251,29 +244,20 @@ tvbo_status tvbo_python_receive(tvbo_python *p, tvbo_python_message *message, tv
     return tvbo_fail(err, status, "%s", message->text);
 }
 
-/* Python has just read the files. If they are not the job's, the process that holds them ends. */
-static tvbo_status verify(tvbo_python *p, const tvbo_value *plugin, tvbo_error *err)
-{
-    uint64_t hash = 0;
-    if (tvbo_python_hash(plugin->text, &hash, err) == TVBO_OK &&
-        tvbo_expect_plugin_hash(plugin, hash, err) == TVBO_OK)
-        return TVBO_OK;
-    tvbo_child_end(&p->child);
-    return err->status;
-}
-
 static tvbo_status load(const tvbo_value *plugin, const char *functions, tvbo_python **python,
                         size_t *defined, tvbo_error *err)
 {
     TVBO_TRY(tvbo_python_open(plugin, python, err));
-    put_file(*python, plugin);
-    tvbo_python_put_text(*python, "\n");
+    char hash[32];
+    snprintf(hash, sizeof hash, "\n%016" PRIx64 "\n", plugin->seed);
+    tvbo_python_put_text(*python, plugin->text);
+    tvbo_python_put_text(*python, hash);
     tvbo_python_put_text(*python, functions);
     TVBO_TRY(tvbo_python_send(*python, TVBO_PYTHON_LOAD, err));
     tvbo_python_message reply = {0};
     TVBO_TRY(tvbo_python_receive(*python, &reply, err));
     *defined = reply.count > 0 ? (size_t)reply.numbers[0] : 0;
-    return reply.count > 1 && reply.numbers[1] != 0 ? verify(*python, plugin, err) : TVBO_OK;
+    return TVBO_OK;
 }
 
 tvbo_status tvbo_python_load(const tvbo_value *plugin, const char *functions, tvbo_python **python,

@@ -1,6 +1,6 @@
 /* A plug-in in Python runs in a child process, which is the user's own interpreter. There is one
- * for each folder of plug-ins, so that modules of one name in two folders stay apart. It starts
- * when it is first needed, and lasts as long as this process does.
+ * for each plug-in's file, so that what it loads is that plug-in's alone. It starts when it is
+ * first needed, and lasts until this process ends or eight others have been used since.
  *
  * A call is a message, then any of Python's requests, and last its DONE or FAILED. The other side
  * is analysis/tvbo_mc/plugin. Only one thread may be in here at a time. */
@@ -8,11 +8,10 @@
 
 #include "base/parameters.h"
 
-/* A message has text and numbers. A file is named by two lines, its path and its hash. */
+/* A message has text and numbers. */
 typedef enum tvbo_python_kind {
-    /* These are the calls. LOAD gives the place of the name that is defined, and whether the file
-       has just been read. */
-    TVBO_PYTHON_LOAD,     /* a file, and names of which it must define one */
+    /* These are the calls. LOAD gives the place of the name that is defined. */
+    TVBO_PYTHON_LOAD,     /* the file's path, its hash, and names of which it must define one */
     TVBO_PYTHON_START,    /* a setting; policy/python.c has the rest of these three */
     TVBO_PYTHON_STEP,     /* gives the answer, and m or v if the mean or variance was read */
     TVBO_PYTHON_FINISH,   /* gives nothing */
@@ -45,19 +44,18 @@ typedef struct tvbo_python tvbo_python;
 /* Finds the plug-in's interpreter, and starts it unless it is running. */
 tvbo_status tvbo_python_open(const tvbo_value *plugin, tvbo_python **python, tvbo_error *err);
 
-/* Does that, and runs the file unless that has been done. It refuses one that fails, that has
- * changed since the job was read, or that does not define exactly one of the `functions`, which has
- * a name on each line. */
+/* Does that, and runs the file unless that has been done. It refuses one that fails, whose
+ * modules differ from those in the log, or that does not define exactly one of the `functions`,
+ * which has a name on each line. */
 tvbo_status tvbo_python_load(const tvbo_value *plugin, const char *functions, tvbo_python **python,
                              size_t *defined, tvbo_error *err);
 
-/* These add to the next message: some text, some numbers, or a setting. That is a plug-in's file,
- * its named parameters and some points, and it comes first. A lack of memory shows on sending. */
+/* These add to the next message: some text, some numbers, or a setting. That is a plug-in's
+ * named parameters and some points, and it comes first. A lack of memory shows on sending. */
 void tvbo_python_put_text(tvbo_python *python, const char *text);
 void tvbo_python_put(tvbo_python *python, size_t count, const double *numbers);
-void tvbo_python_put_setting(tvbo_python *python, const tvbo_value *plugin,
-                             const tvbo_parameters *parameters, size_t count, size_t axes,
-                             const double *points);
+void tvbo_python_put_setting(tvbo_python *python, const tvbo_parameters *parameters, size_t count,
+                             size_t axes, const double *points);
 
 tvbo_status tvbo_python_send(tvbo_python *python, tvbo_python_kind kind, tvbo_error *err);
 
@@ -65,5 +63,12 @@ tvbo_status tvbo_python_send(tvbo_python *python, tvbo_python_kind kind, tvbo_er
  * does the end of the process. */
 tvbo_status tvbo_python_receive(tvbo_python *python, tvbo_python_message *message, tvbo_error *err);
 
-/* From now on, `notice` is called whenever a plug-in enters a debugger. */
-void tvbo_python_watch_for_debugger(void (*notice)(void *context), void *context);
+/* This is what the host of plug-ins offers their interpreters. A program that uses the library has
+ * none. */
+typedef struct tvbo_python_host {
+    int module_log;                         /* a descriptor that children inherit; see modules.h */
+    void (*notice_debugger)(void *context); /* It is called whenever a plug-in enters a debugger. */
+    void *context;
+} tvbo_python_host;
+
+void tvbo_python_set_host(tvbo_python_host given);

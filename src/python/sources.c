@@ -6,8 +6,8 @@
 /* clang-format off */
 __asm__(".pushsection .rodata\n"
         LABEL("tvbo_python_sources")
-        MODULE("boot") MODULE("channel") MODULE("view") MODULE("failures") MODULE("scripts")
-        MODULE("serving")
+        MODULE("boot") MODULE("channel") MODULE("view") MODULE("failures") MODULE("libraries")
+        MODULE("modules") MODULE("scripts") MODULE("serving")
         LABEL("tvbo_python_sources_end")
         ".popsection\n");
 /* clang-format on */

@@ -30,12 +30,9 @@ bool tvbo_is_custom(const char *dataset)
            tvbo_is_identifier(dataset + length, TVBO_LONGEST_NOTE);
 }
 
-/* A file from before checksums covers nothing. */
 static char *covers_of(tvbo_arena *arena, hid_t group)
 {
-    return H5Lexists(group, CHECKSUM, H5P_DEFAULT) > 0
-               ? tvbo_h5_get_names(arena, group, CHECKSUM, "covers")
-               : NULL;
+    return tvbo_h5_get_names(arena, group, CHECKSUM, "covers");
 }
 
 tvbo_status tvbo_customs_of(hid_t group, tvbo_customs *customs, tvbo_error *err)
@@ -51,22 +48,27 @@ tvbo_status tvbo_customs_of(hid_t group, tvbo_customs *customs, tvbo_error *err)
     return tvbo_arena_check(&scratch, err);
 }
 
-/* Gives the place at which a name is, or would go. */
-static size_t place_of(const tvbo_customs *customs, const tvbo_note_name *name, bool *found)
+bool tvbo_customs_have(const tvbo_customs *customs, const tvbo_note_name *name)
 {
-    size_t place = 0;
-    while (place < customs->count && strcmp(customs->names[place].text, name->text) < 0)
-        place++;
-    *found = place < customs->count && strcmp(customs->names[place].text, name->text) == 0;
-    return place;
+    for (size_t i = 0; i < customs->count; i++)
+        if (strcmp(customs->names[i].text, name->text) == 0)
+            return true;
+    return false;
 }
 
-bool tvbo_customs_suffice(const tvbo_customs *customs, const tvbo_list *curves)
+tvbo_status tvbo_customs_add(tvbo_customs *customs, size_t others, const tvbo_note_name *name,
+                             tvbo_error *err)
 {
-    bool found = true;
-    for (size_t i = 0; curves && found && i < curves->count; i++)
-        place_of(customs, &tvbo_curve_at(curves, i)->name, &found);
-    return found;
+    if (customs->count + others == TVBO_MOST_CUSTOMS)
+        return tvbo_fail(
+            err, TVBO_IO_FAILED,
+            "the plug-in's replications have recorded over %d different names, such as `%s`",
+            TVBO_MOST_CUSTOMS, name->text);
+    size_t place = customs->count++;
+    for (; place > 0 && strcmp(customs->names[place - 1].text, name->text) > 0; place--)
+        customs->names[place] = customs->names[place - 1];
+    customs->names[place] = *name;
+    return TVBO_OK;
 }
 
 static void blank(size_t count, double *values)
@@ -120,26 +122,25 @@ static tvbo_status cover(hid_t group, const tvbo_customs *customs, tvbo_error *e
     return TVBO_OK;
 }
 
-tvbo_status tvbo_customs_extend(hid_t group, tvbo_customs *customs, const tvbo_list *curves,
+tvbo_status tvbo_customs_extend(hid_t group, tvbo_customs *customs, const tvbo_note_name *name,
                                 tvbo_error *err)
 {
-    for (size_t i = 0; i < curves->count; i++) {
-        const tvbo_note_name *name = &tvbo_curve_at(curves, i)->name;
-        bool found = false;
-        const size_t place = place_of(customs, name, &found);
-        if (found)
-            continue;
-        if (customs->count == TVBO_MOST_CUSTOMS)
-            return tvbo_fail(err, TVBO_IO_FAILED,
-                             "the plug-in's replications have recorded over %d different names, "
-                             "such as `%s`",
-                             TVBO_MOST_CUSTOMS, name->text);
-        memmove(customs->names + place + 1, customs->names + place,
-                (customs->count++ - place) * sizeof *name);
-        customs->names[place] = *name;
-        TVBO_TRY(create(group, customs->steps, name, err));
-    }
+    if (tvbo_customs_have(customs, name))
+        return TVBO_OK;
+    TVBO_TRY(tvbo_customs_add(customs, 0, name, err));
+    TVBO_TRY(create(group, customs->steps, name, err));
     return cover(group, customs, err);
+}
+
+void tvbo_customs_gather(const tvbo_list *curves, const tvbo_note_name *name, size_t rows,
+                         size_t steps, double *values)
+{
+    blank(rows * steps, values);
+    for (size_t i = 0; curves && i < curves->count; i++) {
+        const tvbo_curve *curve = tvbo_curve_at(curves, i);
+        if (strcmp(curve->name.text, name->text) == 0)
+            memcpy(values + curve->row * steps, curve->values, steps * sizeof *values);
+    }
 }
 
 tvbo_status tvbo_customs_write(hid_t group, const tvbo_customs *customs, tvbo_range where,
@@ -151,17 +152,38 @@ tvbo_status tvbo_customs_write(hid_t group, const tvbo_customs *customs, tvbo_ra
     TVBO_TRY(tvbo_arena_check(&scratch, err));
     for (const tvbo_note_name *name = customs->names; name < customs->names + customs->count;
          name++) {
-        blank(where.count * steps, values);
-        for (size_t i = 0; curves && i < curves->count; i++) {
-            const tvbo_curve *curve = tvbo_curve_at(curves, i);
-            if (strcmp(curve->name.text, name->text) == 0)
-                memcpy(values + curve->row * steps, curve->values, bytes);
-        }
+        tvbo_customs_gather(curves, name, where.count, steps, values);
         const dataset_name dataset = dataset_of(name);
         tvbo_h5_write(group, dataset.text, H5T_NATIVE_DOUBLE, where, values);
         for (size_t row = 0; row < where.count; row++)
             sums[row] += tvbo_checksum_term(dataset.text, values + row * steps, bytes);
     }
+    return TVBO_OK;
+}
+
+tvbo_status tvbo_customs_fill_in(hid_t group, const tvbo_addition *addition, double *values,
+                                 tvbo_error *err)
+{
+    const tvbo_range rows = addition->rows;
+    const size_t bytes = addition->bytes / rows.count, steps = bytes / sizeof *values;
+    const dataset_name dataset = dataset_of(&addition->name);
+    TVBO_SCOPED_ARENA(scratch);
+    int64_t *sums = TVBO_NEW(&scratch, int64_t, rows.count);
+    double *nothing = tvbo_doubles(&scratch, steps);
+    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    blank(steps, nothing);
+    tvbo_customs customs;
+    TVBO_TRY(tvbo_customs_of(group, &customs, err));
+    TVBO_TRY(tvbo_customs_extend(group, &customs, &addition->name, err));
+    tvbo_h5_read(group, CHECKSUM, H5T_NATIVE_INT64, rows, NULL, sums);
+    for (size_t row = 0; row < rows.count; row++)
+        if (sums[row] == TVBO_NO_CHECKSUM)
+            blank(steps, values + row * steps);
+        else
+            sums[row] += tvbo_checksum_term(dataset.text, values + row * steps, bytes) -
+                         tvbo_checksum_term(dataset.text, nothing, bytes);
+    tvbo_h5_write(group, dataset.text, H5T_NATIVE_DOUBLE, rows, values);
+    tvbo_h5_write(group, CHECKSUM, H5T_NATIVE_INT64, rows, sums);
     return TVBO_OK;
 }
 

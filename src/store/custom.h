@@ -3,7 +3,7 @@
  * replications cover them, and so list them. This header is private to its folder. */
 #pragma once
 
-#include "store/h5.h"
+#include "store/appendix.h"
 
 #define TVBO_CUSTOM_PREFIX "custom_"
 
@@ -19,18 +19,30 @@ bool tvbo_is_custom(const char *dataset);
 /* Lists those of a cell's group. */
 tvbo_status tvbo_customs_of(hid_t group, tvbo_customs *customs, tvbo_error *err);
 
-/* Tells whether there is a dataset for each of the curves, which may be NULL. */
-bool tvbo_customs_suffice(const tvbo_customs *customs, const tvbo_list *curves);
+/* Tells whether the name is among them. */
+bool tvbo_customs_have(const tvbo_customs *customs, const tvbo_note_name *name);
 
-/* Adds the datasets that are lacking, in which finished rows read NaN. This changes the file's
+/* Adds a name to the list alone. `others` is how many further names the cell has. */
+tvbo_status tvbo_customs_add(tvbo_customs *customs, size_t others, const tvbo_note_name *name,
+                             tvbo_error *err);
+
+/* Adds a dataset unless there is one, in which finished rows read NaN. This changes the file's
  * structure, so it must be a draft. */
-tvbo_status tvbo_customs_extend(hid_t group, tvbo_customs *customs, const tvbo_list *curves,
+tvbo_status tvbo_customs_extend(hid_t group, tvbo_customs *customs, const tvbo_note_name *name,
                                 tvbo_error *err);
 
-/* Writes some rows of every dataset, with NaN where there is no curve, and adds their terms to the
- * rows' checksums. */
+/* Gathers one name's curves into so many rows of `steps` values, with NaN where there is none. */
+void tvbo_customs_gather(const tvbo_list *curves, const tvbo_note_name *name, size_t rows,
+                         size_t steps, double *values);
+
+/* Writes some rows of every dataset, and adds their terms to the rows' checksums. */
 tvbo_status tvbo_customs_write(hid_t group, const tvbo_customs *customs, tvbo_range where,
                                const tvbo_list *curves, int64_t *sums, tvbo_error *err);
+
+/* In a draft, gives an addition's values to those of its rows that are finished. Their checksums
+ * change to match. */
+tvbo_status tvbo_customs_fill_in(hid_t group, const tvbo_addition *addition, double *values,
+                                 tvbo_error *err);
 
 /* Reads some rows of every dataset, as a list in the arena. */
 tvbo_status tvbo_customs_read(hid_t group, const tvbo_customs *customs, tvbo_range where,

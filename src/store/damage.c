@@ -27,6 +27,11 @@ tvbo_status tvbo_store_set_aside(tvbo_store *store, size_t cell, tvbo_scope scop
     return TVBO_OK;
 }
 
+void tvbo_store_give_up_cell(tvbo_store *store, size_t cell)
+{
+    store->aside[cell].whole = true;
+}
+
 const bool *tvbo_store_rows_aside(const tvbo_store *store, size_t cell, tvbo_scope scope)
 {
     return cell < store->verified_cells ? store->aside[cell].rows[scope] : NULL;
@@ -143,7 +148,7 @@ tvbo_status tvbo_store_verify(tvbo_store *store, tvbo_poll poll, tvbo_damage *da
 {
     TVBO_SCOPED_ARENA(scratch);
     verifying v = {.store = store, .damage = damage};
-    *damage = (tvbo_damage){.frame = store->frame_is_damaged};
+    *damage = (tvbo_damage){.frame = store->frame_is_damaged, .appendix = store->appendix_is_lost};
     TVBO_TRY(tvbo_store_read_header(store, &scratch, &v.header, err));
     H5G_info_t cells = {0};
     H5Gget_info_by_name(store->file, "cells", &cells, H5P_DEFAULT);

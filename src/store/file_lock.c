@@ -54,8 +54,8 @@ static bool is_named(int descriptor, const char *name)
 }
 
 /* Without O_CREAT, a missing file leaves *locked at −1. */
-static tvbo_status lock_file(const tvbo_file_lock *lock, const char *file, int flags, int *locked,
-                             tvbo_error *err)
+static tvbo_status lock_file(const tvbo_file_lock *lock, const char *file, int flags,
+                             _Atomic int *locked, tvbo_error *err)
 {
     const int descriptor = open(file, O_RDWR | O_CLOEXEC | flags, 0666);
     if (descriptor < 0 && errno == ENOENT && !(flags & O_CREAT))
@@ -231,12 +231,17 @@ tvbo_status tvbo_file_lock_publish(tvbo_file_lock *lock, tvbo_error *err)
     return TVBO_OK;
 }
 
+void tvbo_file_lock_remove_draft(const tvbo_file_lock *lock)
+{
+    if (is_named(lock->draft_lock, lock->draft))
+        unlink(lock->draft);
+}
+
 void tvbo_file_lock_drop_draft(tvbo_file_lock *lock)
 {
     if (lock->draft_lock < 0)
         return;
-    if (is_named(lock->draft_lock, lock->draft))
-        unlink(lock->draft);
+    tvbo_file_lock_remove_draft(lock);
     close(lock->draft_lock);
     lock->draft_lock = -1;
 }

@@ -17,8 +17,8 @@
 typedef struct tvbo_file_lock {
     const char *path; /* as the user gave it */
     char target[PATH_MAX], draft[PATH_MAX + 16];
-    int target_lock, draft_lock; /* descriptors, or −1 */
-    bool exists;                 /* a file that is not empty was there */
+    _Atomic int target_lock, draft_lock; /* descriptors, or −1 */
+    bool exists;                         /* a file that is not empty was there */
 } tvbo_file_lock;
 
 /* Takes the lock, which borrows the path. It refuses a path that another program has open, or that
@@ -49,6 +49,10 @@ tvbo_status tvbo_file_lock_publish(tvbo_file_lock *lock, tvbo_error *err);
  * or moved is put back, which sets *restored. One that was replaced is saved under another name,
  * and the call fails with that name. */
 tvbo_status tvbo_file_lock_keep(tvbo_file_lock *lock, bool *restored, tvbo_error *err);
+
+/* Removes any draft that the lock holds. Another thread may call this, just before the process
+ * ends. */
+void tvbo_file_lock_remove_draft(const tvbo_file_lock *lock);
 
 void tvbo_file_lock_drop_draft(tvbo_file_lock *lock);
 void tvbo_file_lock_release(tvbo_file_lock *lock);

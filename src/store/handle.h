@@ -20,8 +20,10 @@ struct tvbo_store {
     bool knows_customs; /* of that cell */
     tvbo_customs customs;
     tvbo_file_lock *lock; /* Where the file is written under its own name; NULL in a draft. */
-    struct tvbo_held_rows *held; /* These need new datasets, and so wait for a new draft. */
-    tvbo_arena held_arena;
+    tvbo_appendix appendix;
+    bool appendix_is_lost;
+    struct tvbo_appended_names *appended; /* of the cells that have curves in the appendix */
+    const char *modules;                  /* those of the header and the appendix together */
     hid_t identity; /* open while the file is written under its own name, and else 0 */
     int64_t expected_identity;
     bool frame_is_damaged;
@@ -31,17 +33,22 @@ struct tvbo_store {
 
 void tvbo_store_close_fields(tvbo_store *store);
 
-/* The first goes on in a draft that is a copy of the file, and the second puts that in its place,
- * or drops it if `status` is a failure. */
-tvbo_status tvbo_store_redraft(tvbo_store *store, tvbo_error *err);
-tvbo_status tvbo_store_republish(tvbo_store *store, tvbo_file_lock *lock, tvbo_status status,
-                                 tvbo_error *err);
+/* Commits the rows that have been written, and leaves the appendix as it is. */
+tvbo_status tvbo_store_flag_rows(tvbo_store *store, tvbo_error *err);
+
+/* Puts in the appendix those of some rows' curves for which the open cell has no dataset. */
+tvbo_status tvbo_store_append_curves(tvbo_store *store, tvbo_range where, const tvbo_list *curves,
+                                     tvbo_error *err);
+
+/* Reads the modules of a file that has just been opened, and finds whether its appendix is lost. */
+tvbo_status tvbo_store_read_modules(tvbo_store *store, tvbo_error *err);
+
+/* Puts an appendix's curves in a draft. See tvbo_store_copy_appendix for `places`. */
+tvbo_status tvbo_store_fill_in(tvbo_store *store, const tvbo_appendix *appendix,
+                               const size_t *places, tvbo_error *err);
 
 /* Fails if another program has written over the file, which is then never touched again. */
 tvbo_status tvbo_store_check_identity(tvbo_store *store, tvbo_error *err);
-
-/* Gives the number of rows of a scope, which is 0 if the cell has no such work. */
-size_t tvbo_store_row_count(const tvbo_store *store, size_t cell, tvbo_scope scope);
 
 /* Tells for each row whether it is set aside, or gives NULL if none is. */
 const bool *tvbo_store_rows_aside(const tvbo_store *store, size_t cell, tvbo_scope scope);

@@ -8,8 +8,8 @@
  * it.
  *
  * Only a dataset with the attribute `shared` is treated so. One without it belongs to one cell, and
- * is written with that cell's rows. Version 0.2.0 wrote those, and drew other objectives from the
- * same seeds. */
+ * is written with that cell's rows. Version 0.3.0 wrote those for cells that it took over from
+ * 0.2.0, which drew other objectives from the same seeds. */
 #pragma once
 
 #include "job/job.h"

@@ -19,16 +19,6 @@ typedef struct tvbo_unflagged {
     struct tvbo_unflagged *next;
 } tvbo_unflagged;
 
-/* These rows have not been written, since their cell lacks a dataset for one of their curves. */
-typedef struct tvbo_held_rows {
-    size_t cell;
-    tvbo_range where;
-    tvbo_layout layout;
-    tvbo_list curves;
-    void *buffer;
-    struct tvbo_held_rows *next;
-} tvbo_held_rows;
-
 static hid_t open_cell(const tvbo_store *store, size_t cell)
 {
     return H5Gopen2(store->file, tvbo_path_of_cell(cell).text, H5P_DEFAULT);
@@ -64,24 +54,22 @@ void tvbo_store_close_fields(tvbo_store *store)
     store->knows_customs = false;
 }
 
-/* Opens a dataset of the cell last written unless *kept has it already; 0 if there is none. */
+/* Opens a dataset of the cell last written unless *kept has it already. */
 static hid_t keep_open(const tvbo_store *store, const char *name, hid_t *kept)
 {
     if (*kept <= 0) {
         const hid_t group = open_cell(store, store->open_cell);
-        *kept = H5Lexists(group, name, H5P_DEFAULT) > 0 ? H5Dopen2(group, name, H5P_DEFAULT) : 0;
+        *kept = H5Dopen2(group, name, H5P_DEFAULT);
         H5Gclose(group);
     }
     return *kept;
 }
 
-/* A file from before checksums has no shared objective, and writes it as any other field. */
 static tvbo_status write_field(tvbo_store *store, tvbo_field_id id, tvbo_range where,
                                const tvbo_rows *rows, const int8_t *flags, tvbo_error *err)
 {
     const tvbo_field *field = tvbo_field_at(id);
-    if (strcmp(field->name, TVBO_OBJECTIVE_FIELD) != 0 ||
-        size_of(store, store->open_cell, TVBO_OBJECTIVE_CHECKSUM) == 0) {
+    if (strcmp(field->name, TVBO_OBJECTIVE_FIELD) != 0) {
         tvbo_h5_write_rows(keep_open(store, field->name, &store->open_fields[id]),
                            tvbo_h5_number(field->type), where, tvbo_row(rows, id, 0));
         return TVBO_OK;
@@ -95,12 +83,16 @@ static tvbo_status write_field(tvbo_store *store, tvbo_field_id id, tvbo_range w
 static tvbo_status write_curves(tvbo_store *store, tvbo_range where, const tvbo_rows *rows,
                                 int64_t *sums, tvbo_error *err)
 {
-    const bool suffice = tvbo_customs_suffice(&store->customs, rows->curves);
-    if (rows->scope != TVBO_REPLICATION || (suffice && store->customs.count == 0))
+    const size_t count = rows->curves ? rows->curves->count : 0;
+    if (rows->scope != TVBO_REPLICATION || count + store->customs.count == 0)
         return TVBO_OK;
     const hid_t group = open_cell(store, store->open_cell);
-    tvbo_status status =
-        suffice ? TVBO_OK : tvbo_customs_extend(group, &store->customs, rows->curves, err);
+    tvbo_status status = store->lock && count > 0
+                             ? tvbo_store_append_curves(store, where, rows->curves, err)
+                             : TVBO_OK;
+    for (size_t i = 0; !store->lock && status == TVBO_OK && i < count; i++)
+        status =
+            tvbo_customs_extend(group, &store->customs, &tvbo_curve_at(rows->curves, i)->name, err);
     if (status == TVBO_OK)
         status = tvbo_customs_write(group, &store->customs, where, rows->curves, sums, err);
     H5Gclose(group);
@@ -141,30 +133,11 @@ static tvbo_status write_rows(tvbo_store *store, size_t cell, tvbo_range where,
     for (size_t row = 0; row < count; row++)
         if (flags[row] == TVBO_ROW_PENDING)
             sums[row] = TVBO_NO_CHECKSUM;
-    /* A merge keeps the form of its first shard, which may be from before checksums. */
-    const hid_t checksums = keep_open(store, info->checksum, &store->open_checksums[rows->scope]);
-    if (checksums > 0)
-        tvbo_h5_write_rows(checksums, H5T_NATIVE_INT64, where, sums);
+    tvbo_h5_write_rows(keep_open(store, info->checksum, &store->open_checksums[rows->scope]),
+                       H5T_NATIVE_INT64, where, sums);
     TVBO_TRY(tvbo_h5_check(store->path, err));
     *written = (tvbo_unflagged){cell, rows->scope, where, flags, store->waiting};
     store->waiting = written;
-    return TVBO_OK;
-}
-
-static tvbo_status hold(tvbo_store *store, size_t cell, tvbo_range where, const tvbo_rows *rows,
-                        tvbo_error *err)
-{
-    tvbo_arena *arena = &store->held_arena;
-    tvbo_held_rows held = {cell,
-                           where,
-                           *rows->layout,
-                           *rows->curves,
-                           tvbo_arena_copy(arena, rows->buffer, tvbo_rows_bytes(rows)),
-                           store->held};
-    held.curves.items = tvbo_list_copy(arena, rows->curves);
-    tvbo_held_rows *copy = tvbo_arena_copy(arena, &held, sizeof held);
-    TVBO_TRY(tvbo_arena_check(arena, err));
-    store->held = copy;
     return TVBO_OK;
 }
 
@@ -187,41 +160,18 @@ tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, tvbo_range where,
 {
     TVBO_TRY(tvbo_store_check_identity(store, err));
     TVBO_TRY(turn_to(store, cell, rows->scope, err));
-    if (store->lock && !tvbo_customs_suffice(&store->customs, rows->curves))
-        return hold(store, cell, where, rows, err);
     return write_rows(store, cell, where, rows, err);
 }
 
-bool tvbo_store_must_grow(const tvbo_store *store)
-{
-    return store->held != NULL;
-}
-
-/* Writes the rows that are held, in a copy of the file that then takes its place. */
-static tvbo_status grow(tvbo_store *store, tvbo_error *err)
-{
-    tvbo_file_lock *lock = store->lock;
-    tvbo_held_rows *held = store->held;
-    store->held = NULL;
-    tvbo_status status = tvbo_store_commit(store, err);
-    if (status == TVBO_OK)
-        status = tvbo_store_redraft(store, err);
-    for (; held && status == TVBO_OK; held = held->next) {
-        const tvbo_rows rows = {&held->layout, TVBO_REPLICATION, held->where.count, held->buffer,
-                                &held->curves};
-        status = tvbo_store_write(store, held->cell, held->where, &rows, err);
-    }
-    tvbo_arena_release(&store->held_arena);
-    return tvbo_store_republish(store, lock, status, err);
-}
-
-tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err)
+tvbo_status tvbo_store_flag_rows(tvbo_store *store, tvbo_error *err)
 {
     TVBO_TRY(tvbo_store_check_identity(store, err));
-    if (store->held)
-        return grow(store, err);
     if (!store->waiting)
         return TVBO_OK;
+    if (store->appendix.bytes > store->appendix.needed) {
+        store->appendix.needed = store->appendix.bytes;
+        tvbo_appendix_note_size(store->file, store->appendix.needed);
+    }
     TVBO_TRY(tvbo_h5_sync(store->file, store->path, err));
     for (const tvbo_unflagged *rows = store->waiting; rows; rows = rows->next) {
         const hid_t group = open_cell(store, rows->cell);
@@ -236,7 +186,7 @@ tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err)
 
 size_t tvbo_store_row_count(const tvbo_store *store, size_t cell, tvbo_scope scope)
 {
-    return size_of(store, cell, tvbo_scopes[scope].flag);
+    return tvbo_store_is_lost(store, cell) ? 0 : size_of(store, cell, tvbo_scopes[scope].flag);
 }
 
 size_t tvbo_store_size(tvbo_store *store, size_t cell, tvbo_field_id field)
@@ -291,8 +241,7 @@ tvbo_status tvbo_store_read_flags(tvbo_store *store, size_t cell, tvbo_scope sco
 tvbo_status tvbo_store_each_run(tvbo_store *store, size_t cell, tvbo_scope scope, tvbo_shard shard,
                                 tvbo_visit visit, void *context, tvbo_error *err)
 {
-    const size_t rows =
-        tvbo_store_is_lost(store, cell) ? 0 : tvbo_store_row_count(store, cell, scope);
+    const size_t rows = tvbo_store_row_count(store, cell, scope);
     TVBO_TRY(tvbo_h5_check(store->path, err));
     if (!tvbo_scopes[scope].replicated)
         shard = (tvbo_shard){0, 1};

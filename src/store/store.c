@@ -14,12 +14,15 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A file up to this size is copied quickly enough to take in its appendix at every commit. */
+enum { SMALL_FILE_BYTES = 32 << 20 };
+
 static tvbo_status attach(tvbo_arena *arena, const char *path, tvbo_store **store, tvbo_error *err)
 {
     tvbo_h5_start();
-    *store =
-        tvbo_arena_copy(arena, &(tvbo_store){.arena = arena, .path = path, .file = H5I_INVALID_HID},
-                        sizeof **store);
+    *store = tvbo_arena_copy(
+        arena, &(tvbo_store){.arena = arena, .path = path, .file = H5I_INVALID_HID, .modules = ""},
+        sizeof **store);
     return tvbo_arena_check(arena, err);
 }
 
@@ -78,7 +81,7 @@ tvbo_status tvbo_store_open(tvbo_arena *arena, const char *path, tvbo_access mod
         return tvbo_refuse(
             err, "", "%s has format version %d, and this tvbo_mc reads up to %d; use a newer one",
             path, (int)version, TVBO_FORMAT_VERSION);
-    return TVBO_OK;
+    return tvbo_store_read_modules(*store, err);
 }
 
 tvbo_status tvbo_store_continue(tvbo_arena *arena, tvbo_file_lock *lock, tvbo_store **store,
@@ -86,9 +89,11 @@ tvbo_status tvbo_store_continue(tvbo_arena *arena, tvbo_file_lock *lock, tvbo_st
 {
     TVBO_TRY(attach(arena, lock->path, store, err));
     (*store)->file = tvbo_h5_file(lock->path, TVBO_H5_WRITE);
-    (*store)->lock = lock;
     note_identity(*store);
-    return tvbo_h5_check(lock->path, err);
+    TVBO_TRY(tvbo_h5_check(lock->path, err));
+    TVBO_TRY(tvbo_store_read_modules(*store, err));
+    (*store)->lock = lock;
+    return TVBO_OK;
 }
 
 tvbo_status tvbo_store_create(tvbo_arena *arena, const tvbo_file_lock *lock,
@@ -104,42 +109,23 @@ tvbo_status tvbo_store_create(tvbo_arena *arena, const tvbo_file_lock *lock,
     return tvbo_h5_check(lock->path, err);
 }
 
-tvbo_status tvbo_store_clone(tvbo_arena *arena, const tvbo_file_lock *lock, const char *source,
-                             tvbo_store **store, tvbo_error *err)
+/* Opens a draft that is a copy of a file, without the appendix that came with it. */
+static tvbo_status open_copy(tvbo_store *store, const tvbo_file_lock *lock,
+                             const tvbo_appendix *appendix, tvbo_error *err)
 {
-    TVBO_TRY(attach(arena, lock->path, store, err));
-    TVBO_TRY(tvbo_file_lock_copy(lock, source, err));
-    TVBO_TRY(tvbo_file_lock_check(lock, err));
-    (*store)->file = tvbo_h5_file(lock->draft, TVBO_H5_WRITE);
+    if (ftruncate(lock->draft_lock, (off_t)appendix->start) != 0)
+        return tvbo_fail(err, TVBO_IO_FAILED, "cannot write %s: %s", lock->path, strerror(errno));
+    store->file = tvbo_h5_file(lock->draft, TVBO_H5_WRITE);
     return tvbo_h5_check(lock->path, err);
 }
 
-static bool is_identity(const char *name)
+tvbo_status tvbo_store_clone(tvbo_arena *arena, const tvbo_file_lock *lock,
+                             const tvbo_store *source, tvbo_store **store, tvbo_error *err)
 {
-    return strcmp(name, TVBO_IDENTITY) == 0;
-}
-
-static tvbo_status put_in_place(tvbo_store *store, tvbo_file_lock *lock, tvbo_error *err)
-{
-    note_identity(store);
-    TVBO_TRY(tvbo_store_commit(store, err));
-    TVBO_TRY(tvbo_h5_sync(store->file, store->path, err));
-    store->lock = lock;
-    return tvbo_file_lock_publish(lock, err);
-}
-
-tvbo_status tvbo_store_publish(tvbo_store *store, const tvbo_header *header, tvbo_file_lock *lock,
-                               tvbo_error *err)
-{
-    tvbo_h5_set_text(store->file, "job", header->job);
-    if (*header->inputs)
-        tvbo_h5_set_text(store->file, "inputs", header->inputs);
-    tvbo_h5_set_text(store->file, "builds", header->builds);
-    tvbo_h5_set(store->file, "shard", H5T_NATIVE_INT, &(int){(int)header->shard.index});
-    tvbo_h5_set(store->file, "shards", H5T_NATIVE_INT, &(int){(int)header->shard.of});
-    tvbo_h5_set(store->file, "complete", H5T_NATIVE_INT, &(int){0});
-    TVBO_TRY(tvbo_checksum_seal(store->file, is_identity, err));
-    return put_in_place(store, lock, err);
+    TVBO_TRY(attach(arena, lock->path, store, err));
+    TVBO_TRY(tvbo_file_lock_copy(lock, source->path, err));
+    TVBO_TRY(tvbo_file_lock_check(lock, err));
+    return open_copy(*store, lock, &source->appendix, err);
 }
 
 static tvbo_status close_file(tvbo_store *store, tvbo_error *err)
@@ -155,23 +141,71 @@ static tvbo_status close_file(tvbo_store *store, tvbo_error *err)
     return tvbo_h5_check(store->path, err);
 }
 
-tvbo_status tvbo_store_redraft(tvbo_store *store, tvbo_error *err)
+static bool is_identity(const char *name)
 {
-    tvbo_file_lock *lock = store->lock;
+    return strcmp(name, TVBO_IDENTITY) == 0;
+}
+
+/* Closing a file that has grown may move the end of HDF5's part, and cut off what follows. So the
+ * draft is closed and opened again before it can have an appendix. */
+static tvbo_status put_in_place(tvbo_store *store, tvbo_file_lock *lock, tvbo_error *err)
+{
+    if (*store->modules)
+        tvbo_h5_set_text(store->file, "modules", store->modules);
+    tvbo_appendix_note_size(store->file, 0);
+    TVBO_TRY(tvbo_checksum_seal(store->file, is_identity, err));
+    TVBO_TRY(tvbo_store_flag_rows(store, err));
+    TVBO_TRY(close_file(store, err));
+    TVBO_TRY(tvbo_file_lock_check(lock, err));
+    store->file = tvbo_h5_file(lock->draft, TVBO_H5_WRITE);
+    note_identity(store);
+    store->appendix = tvbo_appendix_of(store->file);
+    TVBO_TRY(tvbo_h5_sync(store->file, store->path, err));
+    store->lock = lock;
+    return tvbo_file_lock_publish(lock, err);
+}
+
+tvbo_status tvbo_store_publish(tvbo_store *store, const tvbo_header *header, tvbo_file_lock *lock,
+                               tvbo_error *err)
+{
+    tvbo_h5_set_text(store->file, "job", header->job);
+    if (*header->inputs)
+        tvbo_h5_set_text(store->file, "inputs", header->inputs);
+    tvbo_h5_set_text(store->file, "builds", header->builds);
+    tvbo_h5_set(store->file, "shard", H5T_NATIVE_INT, &(int){(int)header->shard.index});
+    tvbo_h5_set(store->file, "shards", H5T_NATIVE_INT, &(int){(int)header->shard.of});
+    tvbo_h5_set(store->file, "complete", H5T_NATIVE_INT, &(int){0});
+    return put_in_place(store, lock, err);
+}
+
+static tvbo_status replace_by_copy(tvbo_store *store, tvbo_file_lock *lock, tvbo_error *err)
+{
+    tvbo_appendix appendix = store->appendix;
+    appendix.descriptor = lock->target_lock;
+    store->appendix = (tvbo_appendix){0};
+    store->appended = NULL;
     store->lock = NULL;
     TVBO_TRY(close_file(store, err));
     TVBO_TRY(tvbo_file_lock_redraft(lock, err));
-    store->file = tvbo_h5_file(lock->draft, TVBO_H5_WRITE);
-    return tvbo_h5_check(store->path, err);
+    TVBO_TRY(open_copy(store, lock, &appendix, err));
+    TVBO_TRY(tvbo_store_fill_in(store, &appendix, NULL, err));
+    return put_in_place(store, lock, err);
 }
 
-tvbo_status tvbo_store_republish(tvbo_store *store, tvbo_file_lock *lock, tvbo_status status,
-                                 tvbo_error *err)
+tvbo_status tvbo_store_absorb_appendix(tvbo_store *store, tvbo_error *err)
 {
-    if (status == TVBO_OK && put_in_place(store, lock, err) == TVBO_OK)
+    tvbo_file_lock *lock = store->lock;
+    TVBO_TRY(tvbo_store_flag_rows(store, err));
+    if (store->appendix.bytes == 0 || replace_by_copy(store, lock, err) == TVBO_OK)
         return TVBO_OK;
     tvbo_file_lock_drop_draft(lock);
     return err->status = TVBO_IO_FAILED; /* Work has begun, so nothing is a refusal now. */
+}
+
+tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err)
+{
+    return store->appendix.start <= SMALL_FILE_BYTES ? tvbo_store_absorb_appendix(store, err)
+                                                     : tvbo_store_flag_rows(store, err);
 }
 
 tvbo_status tvbo_store_close(tvbo_store *store, tvbo_error *err)
@@ -179,7 +213,6 @@ tvbo_status tvbo_store_close(tvbo_store *store, tvbo_error *err)
     if (!store)
         return TVBO_OK;
     tvbo_arena_release(&store->waiting_arena);
-    tvbo_arena_release(&store->held_arena);
     return close_file(store, err);
 }
 
@@ -188,7 +221,8 @@ tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_he
 {
     *header = (tvbo_header){.job = tvbo_h5_get_text(arena, store->file, "job"),
                             .builds = tvbo_h5_get_text(arena, store->file, "builds"),
-                            .version = tvbo_h5_get_text(arena, store->file, "program_version"),
+                            .modules = store->modules,
+                            .has_appendix = store->appendix.bytes > 0,
                             .shard = {(size_t)tvbo_h5_get_integer(store->file, "shard"),
                                       (size_t)tvbo_h5_get_integer(store->file, "shards")},
                             .complete = tvbo_h5_get_integer(store->file, "complete") == 1};
@@ -196,8 +230,20 @@ tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_he
         H5Aexists(store->file, "inputs") > 0 ? tvbo_h5_get_text(arena, store->file, "inputs") : "";
     TVBO_TRY(tvbo_arena_check(arena, err));
     if (tvbo_h5_check(store->path, err) != TVBO_OK || !header->job || !header->inputs ||
-        !header->builds || !header->version || header->shard.index >= header->shard.of)
+        !header->builds || header->shard.index >= header->shard.of)
         return refuse_header(store->path, err);
+    return TVBO_OK;
+}
+
+/* Checksums came with version 0.3.0. */
+tvbo_status tvbo_store_check_extensible(tvbo_store *store, tvbo_error *err)
+{
+    if (H5Aexists_by_name(store->file, "summary", "checksum", H5P_DEFAULT) == 0)
+        return tvbo_refuse(err, "",
+                           "%s is from a version before 0.3.0, whose seeds drew other objectives, "
+                           "so it can be read but not continued or merged",
+                           store->path);
+    tvbo_h5_check(store->path, &(tvbo_error){0}); /* Verifying deals with a damaged summary. */
     return TVBO_OK;
 }
 

@@ -17,12 +17,14 @@
 typedef struct tvbo_store tvbo_store;
 
 typedef struct tvbo_header {
-    const char *job;     /* its resolved text */
-    const char *inputs;  /* the hashes of its files */
-    const char *builds;  /* a line for each build that has written to the file */
-    const char *version; /* of the program that made the file; it is only read */
+    const char *job;    /* its resolved text */
+    const char *inputs; /* the hashes of its files */
+    const char *builds; /* a line for each build that has written to the file */
     tvbo_shard shard;
+    /* The rest are only read. */
+    const char *modules; /* that its plug-ins have loaded; see python/modules.h */
     bool complete;
+    bool has_appendix; /* It cannot be continued in place; see appendix.h. */
 } tvbo_header;
 
 typedef enum tvbo_access {
@@ -44,8 +46,8 @@ tvbo_status tvbo_store_continue(tvbo_arena *arena, tvbo_file_lock *lock, tvbo_st
 tvbo_status tvbo_store_create(tvbo_arena *arena, const tvbo_file_lock *lock,
                               const tvbo_contents *contents, tvbo_poll poll, tvbo_store **store,
                               tvbo_error *err);
-tvbo_status tvbo_store_clone(tvbo_arena *arena, const tvbo_file_lock *lock, const char *source,
-                             tvbo_store **store, tvbo_error *err);
+tvbo_status tvbo_store_clone(tvbo_arena *arena, const tvbo_file_lock *lock,
+                             const tvbo_store *source, tvbo_store **store, tvbo_error *err);
 
 /* Gives a draft its header, and then renames it to the lock's path. */
 tvbo_status tvbo_store_publish(tvbo_store *store, const tvbo_header *header, tvbo_file_lock *lock,
@@ -57,23 +59,15 @@ tvbo_status tvbo_store_close(tvbo_store *store, tvbo_error *err);
 tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_header *header,
                                    tvbo_error *err);
 
-/* Traits are what a cell records of its space. Numbers that it lacks are NaN. */
-typedef struct tvbo_space_traits {
-    size_t points;
-    bool connected; /* It is known to be a graph or mesh in one piece. */
-    tvbo_truncation truncation;
-    double expected_maximum;
-} tvbo_space_traits;
-
-/* Reads a cell's traits from a verified file. It gives no points for a cell that is lost. */
-tvbo_status tvbo_store_read_traits(tvbo_store *store, size_t cell, tvbo_space_traits *traits,
-                                   tvbo_error *err);
+/* Refuses a file from before version 0.3.0, whose rows cannot be joined with this version's. */
+tvbo_status tvbo_store_check_extensible(tvbo_store *store, tvbo_error *err);
 
 typedef struct tvbo_damage {
     size_t rows;  /* that differ from their checksums, or have lost their flags */
     size_t cells; /* that HDF5 cannot read */
     size_t first_cell;
-    bool frame; /* see inspection.h */
+    bool frame;    /* see inspection.h */
+    bool appendix; /* No row of a cell with a plug-in can then be trusted to be whole. */
 } tvbo_damage;
 
 /* Reads every finished row, and sets aside those that are damaged. */
@@ -83,6 +77,9 @@ tvbo_status tvbo_store_verify(tvbo_store *store, tvbo_poll poll, tvbo_damage *da
 /* From now on this row of a verified file reads as pending, though the file is unchanged. */
 tvbo_status tvbo_store_set_aside(tvbo_store *store, size_t cell, tvbo_scope scope, size_t row,
                                  tvbo_error *err);
+
+/* Sets aside the whole of a cell, which then counts as lost. */
+void tvbo_store_give_up_cell(tvbo_store *store, size_t cell);
 
 /* Gives `builds` followed by the lines of `more` that it lacks, or NULL if memory runs out. */
 const char *tvbo_join_builds(tvbo_arena *arena, const char *builds, const char *more);
@@ -96,16 +93,30 @@ tvbo_status tvbo_store_write(tvbo_store *store, size_t cell, tvbo_range where,
                              const tvbo_rows *rows, tvbo_error *err);
 tvbo_status tvbo_store_commit(tvbo_store *store, tvbo_error *err);
 
-/* Tells whether the next commit must copy the whole file. It must if rows have come with curves for
- * which there are no datasets yet, since only a draft can gain those safely. */
-bool tvbo_store_must_grow(const tvbo_store *store);
+/* Adds to the modules that the file's plug-ins have loaded. Call it before writing the rows that
+ * rest on them. It refuses a module that the file knows with other contents. */
+tvbo_status tvbo_store_add_modules(tvbo_store *store, const char *modules, tvbo_error *err);
+
+/* Commits, and moves anything in the appendix into its place. That copies the whole file, so a
+ * commit alone does it only for a small one. */
+tvbo_status tvbo_store_absorb_appendix(tvbo_store *store, tvbo_error *err);
 
 /* Copies every finished row of a cell from another file. What that lacks reads NaN or −1. */
 tvbo_status tvbo_store_copy_cell(tvbo_store *store, size_t cell, tvbo_store *source,
                                  size_t source_cell, tvbo_error *err);
 
+#define TVBO_NO_PLACE SIZE_MAX
+
+/* Copies the curves in another file's appendix, once its rows have been copied or cloned. `places`
+ * has the place here of each of its cells, or is NULL if they are in the same order. */
+tvbo_status tvbo_store_copy_appendix(tvbo_store *store, const tvbo_store *source,
+                                     const size_t *places, tvbo_error *err);
+
 /* In a clone, makes pending again the rows that are set aside in its source. */
 tvbo_status tvbo_store_erase_damage(tvbo_store *store, const tvbo_store *source, tvbo_error *err);
+
+/* Gives the number of rows of a scope, which is 0 if the cell has no such work or is lost. */
+size_t tvbo_store_row_count(const tvbo_store *store, size_t cell, tvbo_scope scope);
 
 /* Gives the number of values of a field, or 0 if the cell does not have it. */
 size_t tvbo_store_size(tvbo_store *store, size_t cell, tvbo_field_id field);

@@ -34,8 +34,12 @@ static const struct {
     {"replications", "replications that the cell has room for", INTEGER, AT(replications)},
     {"target_se", "standard error of mean_regret that the job asks for", REAL,
      AT(precision.target)},
-    {"min_replications", "replications that the job starts with", INTEGER, AT(precision.least)},
-    {"max_replications", "replications at which the job stops", INTEGER, AT(precision.most)},
+    {"min_replications", "least replications that the job allows", INTEGER, AT(precision.least)},
+    {"max_replications", "most replications that the job allows", INTEGER, AT(precision.most)},
+    {"pilot_replications", "replications of the pilot, which are left out of the results", INTEGER,
+     AT(pilot.size)},
+    {"pilot_deviation", "standard deviation of regret per step in the pilot", REAL,
+     AT(pilot.deviation)},
     {"replications_done", "replications done", INTEGER, AT(done)},
     {"replications_failed", "replications failed", INTEGER, AT(failed)},
     {"mean_regret", "regret per step", REAL, AT(mean_regret.value)},
@@ -112,6 +116,7 @@ tvbo_status tvbo_summary_read(hid_t file, const char *path, tvbo_arena *arena, s
         (*rows)[cell] = (tvbo_summary_row){.objective = "",
                                            .tick = NAN,
                                            .precision.target = NAN,
+                                           .pilot.deviation = NAN,
                                            .comparison = TVBO_NO_COMPARISON};
     for (size_t c = 0; values && *cells > 0 && c < TVBO_COUNT_OF(columns); c++) {
         if (!is_required(c) && is_absent(group, c))
@@ -205,22 +210,17 @@ tvbo_status tvbo_summary_write(hid_t file, const char *path, size_t cells,
     int64_t *values = TVBO_NEW(&scratch, int64_t, cells);
     TVBO_TRY(tvbo_arena_check(&scratch, err));
     SCOPED_GROUP group = H5Gopen2(file, "summary", H5P_DEFAULT);
-    const bool has_checksums = H5Lexists(group, "checksum", H5P_DEFAULT) > 0;
-    if (has_checksums) {
-        for (size_t cell = 0; cell < cells; cell++)
-            values[cell] = TVBO_NO_CHECKSUM;
-        tvbo_h5_write(group, "checksum", H5T_NATIVE_INT64, (tvbo_range){0}, values);
-        TVBO_TRY(tvbo_h5_sync(file, path, err));
-    }
+    for (size_t cell = 0; cell < cells; cell++)
+        values[cell] = TVBO_NO_CHECKSUM;
+    tvbo_h5_write(group, "checksum", H5T_NATIVE_INT64, (tvbo_range){0}, values);
+    TVBO_TRY(tvbo_h5_sync(file, path, err));
     for (size_t c = 0; c < TVBO_COUNT_OF(columns); c++)
         if (is_result(c) && !is_absent(group, c))
             tvbo_h5_write(group, columns[c].name, type_of(columns[c].type), (tvbo_range){0},
                           gather(c, cells, rows, values));
     TVBO_TRY(tvbo_h5_sync(file, path, err));
-    if (has_checksums) {
-        TVBO_TRY(write_checksums(group, cells, values, err));
-        TVBO_TRY(tvbo_h5_sync(file, path, err));
-    }
+    TVBO_TRY(write_checksums(group, cells, values, err));
+    TVBO_TRY(tvbo_h5_sync(file, path, err));
     tvbo_h5_set(file, "complete", H5T_NATIVE_INT, &(int){complete});
     return tvbo_h5_sync(file, path, err);
 }

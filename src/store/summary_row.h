@@ -22,6 +22,7 @@ typedef struct tvbo_summary_row {
     int64_t n, replications;
     int64_t first_baseline; /* as a job cell's `baseline` */
     tvbo_precision_goal precision;
+    tvbo_pilot pilot;
     double delta, horizon, beta;
     double tick; /* NaN if the job gives none */
 

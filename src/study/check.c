@@ -1,6 +1,7 @@
 #include "study/check.h"
 
 #include "numerics/costs.h"
+#include "study/precision.h"
 #include "study/progress.h"
 #include "study/schedule.h"
 #include "study/summary.h"
@@ -12,7 +13,7 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_plans *plan
 {
     const tvbo_job *job = plans->job;
     const size_t ranks = (size_t)tvbo_world_size(),
-                 share = (job->replications + request->shard.of - 1) / request->shard.of;
+                 share = (job->cells->replications + request->shard.of - 1) / request->shard.of;
     double total = 0, longest = 0;
     TVBO_SCOPED_ARENA(arena);
     tvbo_summary_row *labels = TVBO_NEW(&arena, tvbo_summary_row, job->cell_count);
@@ -28,6 +29,7 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_plans *plan
         for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
             tvbo_pending_rows pending = tvbo_pending_rows_of(job, cell, plan, scope);
             pending.rows.count = tvbo_scopes[scope].replicated ? share : 1;
+            pending.rows.count += scope == TVBO_REPLICATION ? tvbo_pilot_size(job) : 0;
             forecast->seconds += (double)pending.rows.count * pending.seconds;
             forecast->bytes = fmax(forecast->bytes, pending.bytes);
             longest = fmax(longest, tvbo_task_seconds(&pending, ranks));
@@ -48,11 +50,11 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_plans *plan
     fprintf(request->table, "that includes %s of planning, which every run repeats\n",
             tvbo_duration_of(planning_seconds).text);
     fprintf(request->table, "the result file takes about %.0f MB\n", ceil(file_bytes / 1e6));
-    if (!isnan(job->precision.target))
+    if (tvbo_pilot_size(job) > 0)
         fprintf(request->table,
-                "that is for the first %zu replications; to meet target_se, a cell may need up to "
-                "%.3g times as many\n",
-                job->replications, (double)job->precision.most / (double)job->replications);
+                "that is for a pilot and the least count, each of %zu replications; to meet "
+                "target_se, a cell may need up to %.3g times as many\n",
+                tvbo_pilot_size(job), (double)job->precision.most / (double)tvbo_pilot_size(job));
     TVBO_TRY(tvbo_check_file_size(file_bytes, err));
     if (tvbo_wall_time() + filing > request->stopping.deadline)
         return tvbo_refuse(err, "",

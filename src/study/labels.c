@@ -71,6 +71,7 @@ tvbo_status tvbo_summary_label(tvbo_arena *arena, const tvbo_job *job, size_t ce
                               .n = (int64_t)source->cell.n,
                               .replications = (int64_t)source->replications,
                               .precision = job->precision,
+                              .pilot = source->pilot,
                               .delta = clock->delta,
                               .tick = clock->has_tick ? clock->tick : NAN,
                               .horizon = clock->tick * (double)clock->ticks,

@@ -1,12 +1,11 @@
 #include "study/output.h"
 
+#include "base/common.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "job/compare.h"
 #include "job/loading.h"
 #include "parallel/world.h"
 #include "study/precision.h"
-#include "study/sameness.h"
 #include "study/summary.h"
 
 #include <ctype.h>
@@ -67,11 +66,8 @@ static void append_word(char *line, size_t size, const char *text)
     tvbo_append(line, size, "%s", quote);
 }
 
-/* Adds to a refusal the options that would lift it, if there are any and they fit. */
-static void suggest_redo(const tvbo_job *old, const tvbo_job *job, tvbo_error *err)
+void tvbo_suggest_redo(tvbo_patterns changes, tvbo_error *err)
 {
-    TVBO_SCOPED_ARENA(scratch);
-    const tvbo_patterns changes = tvbo_job_changes(&scratch, old, job);
     char advice[sizeof err->message] = "; to compute only the changed cells afresh, add";
     for (size_t i = 0; i < changes.count; i++) {
         append_word(advice, sizeof advice, "--redo");
@@ -85,6 +81,7 @@ static tvbo_status match_old(tvbo_arena *arena, tvbo_output *output, tvbo_error 
 {
     const tvbo_shard *theirs = &output->header.shard, *ours = &output->request->shard;
     TVBO_TRY(tvbo_store_read_header(output->old, arena, &output->header, err));
+    TVBO_TRY(tvbo_store_check_extensible(output->old, err));
     if (theirs->index != ours->index || theirs->of != ours->of)
         return tvbo_refuse(err, "", "%s holds shard %zu/%zu, but this run is shard %zu/%zu",
                            output->path, theirs->index, theirs->of, ours->index, ours->of);
@@ -94,17 +91,15 @@ static tvbo_status match_old(tvbo_arena *arena, tvbo_output *output, tvbo_error 
     TVBO_TRY(discard_cells(arena, output, &old, err));
     if (tvbo_job_match(arena, &old, output->path, output->job, "this job", &output->places, err) !=
         TVBO_OK) {
-        suggest_redo(&old, output->job, err);
+        tvbo_suggest_redo(tvbo_job_changes(arena, &old, output->job), err);
         return err->status;
     }
-    /* Versions before 0.3.0 took a swept baseline at its first value. */
-    const bool is_older = strcmp(output->header.version, TVBO_VERSION) != 0;
-    output->same_job = output->discarded == 0 && old.cell_count == output->job->cell_count &&
+    output->same_job = output->discarded == 0 && !output->header.has_appendix &&
+                       old.cell_count == output->job->cell_count &&
                        same_precision(&old.precision, &output->job->precision);
     for (size_t cell = 0; cell < old.cell_count; cell++)
         output->same_job &= output->places[cell] == cell &&
-                            old.cells[cell].baseline == output->job->cells[cell].baseline &&
-                            !(is_older && old.cells[cell].baseline == (int64_t)cell);
+                            old.cells[cell].baseline == output->job->cells[cell].baseline;
     return TVBO_OK;
 }
 
@@ -115,11 +110,10 @@ typedef struct retrying {
 } retrying;
 
 /* Running out of memory or time says nothing about a draw, so such rows are tried again, on the
- * same seed. So is a failed row whose code is 0, which version 0.2.0 left if it was killed while
- * trying a row again. */
+ * same seed. */
 static bool may_pass(int8_t failure)
 {
-    return failure <= TVBO_OUT_OF_MEMORY || failure == TVBO_PLUGIN_TIMED_OUT;
+    return failure == TVBO_OUT_OF_MEMORY || failure == TVBO_PLUGIN_TIMED_OUT;
 }
 
 static tvbo_status retry(void *context, tvbo_range rows, tvbo_row_status status, tvbo_error *err)
@@ -141,12 +135,16 @@ static tvbo_status retry(void *context, tvbo_range rows, tvbo_row_status status,
 /* What is set aside is left behind when the file is rebuilt. */
 static tvbo_status sift_old(tvbo_output *output, tvbo_poll poll, tvbo_error *err)
 {
-    tvbo_damage damage;
-    TVBO_TRY(tvbo_store_verify(output->old, tvbo_poll_part(poll, 0, 0.8), &damage, err));
-    if (tvbo_tell_damage(output->request->messages, output->path, &damage,
+    TVBO_TRY(tvbo_store_verify(output->old, tvbo_poll_part(poll, 0, 0.8), &output->damage, err));
+    if (tvbo_tell_damage(output->request->messages, output->path, &output->damage,
                          "this run computes that again"))
         output->same_job = false;
-    for (size_t i = 0; i < output->kept; i++) {
+    for (size_t i = 0; output->damage.appendix && i < output->kept; i++)
+        if (tvbo_runs_plugin(&output->job->cells[output->places[i]].cell))
+            tvbo_store_give_up_cell(output->old, output->sources[i]);
+    /* If each leg of a study began by trying the same rows again, it might never reach the rest. */
+    const bool retries = output->header.complete || isinf(output->request->stopping.deadline);
+    for (size_t i = 0; retries && i < output->kept; i++) {
         tvbo_tell_share(poll, 0.8 + 0.2 * (double)i / (double)output->kept);
         const size_t cell = output->sources[i];
         for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++)
@@ -156,16 +154,24 @@ static tvbo_status sift_old(tvbo_output *output, tvbo_poll poll, tvbo_error *err
     return TVBO_OK;
 }
 
-/* A cell keeps all the replications that it has, and gains those that the target calls for. */
-static tvbo_status count_replications(tvbo_output *output, tvbo_job *job, tvbo_error *err)
+/* A cell keeps all the replications that it has, and its pilot unless the summary is damaged. */
+static tvbo_status keep_counts(tvbo_output *output, tvbo_job *job, tvbo_error *err)
 {
+    TVBO_SCOPED_ARENA(scratch);
+    size_t cells = 0;
+    tvbo_summary_row *rows = NULL;
+    if (!output->damage.frame && !isnan(job->precision.target))
+        TVBO_TRY(tvbo_store_read_summary(output->old, &scratch, &cells, &rows, err));
     for (size_t i = 0; i < output->kept; i++) {
-        const size_t source = output->sources[i];
-        size_t *due = &job->cells[output->places[i]].replications;
-        TVBO_TRY(tvbo_replications_due_in(output->old, source, job, output->places[i], due, err));
-        output->same_job =
-            output->same_job &&
-            *due == tvbo_store_size(output->old, source, tvbo_failure_field(TVBO_REPLICATION));
+        const size_t source = output->sources[i], place = output->places[i],
+                     held = tvbo_store_row_count(output->old, source, TVBO_REPLICATION);
+        tvbo_job_cell *cell = &job->cells[place];
+        cell->replications = tvbo_max(cell->replications, held);
+        if (source < cells)
+            cell->pilot = rows[source].pilot;
+        if (!tvbo_needs_pilot(job, place))
+            tvbo_meet_target(job, place);
+        output->same_job &= cell->replications == held && !tvbo_needs_pilot(job, place);
     }
     return TVBO_OK;
 }
@@ -184,7 +190,7 @@ tvbo_status tvbo_output_open_old(tvbo_arena *arena, tvbo_output *output, tvbo_ac
 tvbo_status tvbo_output_lock(tvbo_arena *arena, const tvbo_request *request, tvbo_job *job,
                              tvbo_poll poll, tvbo_output *output, tvbo_error *err)
 {
-    *output = (tvbo_output){.request = request, .job = job};
+    *output = (tvbo_output){.request = request, .job = job, .header.modules = "", .modules = ""};
     choose_path(request, job, output->path, sizeof output->path);
     TVBO_TRY(tvbo_file_lock_take(output->path, &output->lock, err));
     if (!output->lock.exists)
@@ -201,55 +207,27 @@ tvbo_status tvbo_output_lock(tvbo_arena *arena, const tvbo_request *request, tvb
     if (status == TVBO_OK)
         status = sift_old(output, tvbo_poll_part(poll, 0.5, 1), err);
     if (status == TVBO_OK)
-        status = count_replications(output, job, err);
+        status = keep_counts(output, job, err);
     if (status == TVBO_REFUSED)
         tvbo_append(err->message, sizeof err->message, "%s", WAYS_OUT);
     return status;
 }
 
-bool tvbo_output_is_in_doubt(const tvbo_output *output)
+static tvbo_status copy_old(tvbo_arena *arena, tvbo_output *output, tvbo_poll poll, tvbo_error *err)
 {
-    return output->old && output->job->input_count > 0 &&
-           strcmp(output->header.version, TVBO_VERSION) != 0;
-}
-
-/* `built` has no points until it has been worked out. */
-static tvbo_status compare_space(const tvbo_output *output, const tvbo_plans *plans, size_t kept,
-                                 tvbo_space_traits *built, tvbo_error *err)
-{
-    const size_t cell = output->sources[kept];
-    tvbo_space_traits stored;
-    TVBO_TRY(tvbo_store_read_traits(output->old, cell, &stored, err));
-    if (built->points == 0) {
-        TVBO_SCOPED_ARENA(scratch);
-        tvbo_space space;
-        TVBO_TRY(
-            tvbo_space_cache_fetch(&plans->cache, &scratch, output->places[kept], &space, err));
-        TVBO_TRY(tvbo_traits_of(&space, built, err));
-    }
-    if (tvbo_expect_same_space(stored, *built, err) == TVBO_OK)
-        return TVBO_OK;
-    tvbo_append(err->message, sizeof err->message, "%s", WAYS_OUT);
-    return tvbo_add_context(
-        err, "%s: cell %zu: version %s built another space from the same input files", output->path,
-        cell, output->header.version);
-}
-
-tvbo_status tvbo_output_compare_spaces(const tvbo_output *output, const tvbo_plans *plans,
-                                       tvbo_poll poll, tvbo_error *err)
-{
-    const tvbo_job *job = output->job;
-    TVBO_SCOPED_ARENA(scratch);
-    tvbo_space_traits *built = TVBO_NEW(&scratch, tvbo_space_traits, job->variant_count);
-    TVBO_TRY(tvbo_arena_check(&scratch, err));
+    const size_t cells = output->kept + output->discarded;
+    size_t *places = TVBO_NEW(arena, size_t, cells);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t cell = 0; cell < cells; cell++)
+        places[cell] = TVBO_NO_PLACE;
     for (size_t i = 0; i < output->kept; i++) {
         tvbo_tell_share(poll, (double)i / (double)output->kept);
-        const tvbo_settings *space = job->cells[output->places[i]].cell.space;
-        const tvbo_space_files files = tvbo_files_of(job, space);
-        if (files.shape.name || files.points.name)
-            TVBO_TRY(compare_space(output, plans, i, &built[space->variant->index], err));
+        places[output->sources[i]] = output->places[i];
+        TVBO_TRY(tvbo_store_copy_cell(output->store, output->places[i], output->old,
+                                      output->sources[i], err));
     }
-    return TVBO_OK;
+    TVBO_TRY(tvbo_store_copy_appendix(output->store, output->old, places, err));
+    return tvbo_store_close(output->old, err);
 }
 
 static tvbo_status rebuild(tvbo_arena *arena, tvbo_output *output, const tvbo_plans *plans,
@@ -270,12 +248,9 @@ static tvbo_status rebuild(tvbo_arena *arena, tvbo_output *output, const tvbo_pl
     const double creating = output->old ? 0.6 : 1; /* of the work; the rest is copying */
     TVBO_TRY(tvbo_store_create(arena, &output->lock, &contents, tvbo_poll_part(poll, 0, creating),
                                &output->store, err));
-    for (size_t i = 0; i < output->kept; i++) {
-        tvbo_tell_share(tvbo_poll_part(poll, creating, 1), (double)i / (double)output->kept);
-        TVBO_TRY(tvbo_store_copy_cell(output->store, output->places[i], output->old,
-                                      output->sources[i], err));
-    }
-    TVBO_TRY(tvbo_store_close(output->old, err));
+    if (output->old)
+        TVBO_TRY(copy_old(arena, output, tvbo_poll_part(poll, creating, 1), err));
+    TVBO_TRY(tvbo_store_add_modules(output->store, output->modules, err));
     const tvbo_header header = {
         .job = job->text, .inputs = job->hashes, .builds = builds, .shard = output->request->shard};
     return tvbo_store_publish(output->store, &header, &output->lock, err);
@@ -294,7 +269,8 @@ tvbo_status tvbo_output_open(tvbo_arena *arena, tvbo_output *output, const tvbo_
     TVBO_TRY(tvbo_file_lock_check(&output->lock, err));
     tvbo_file_lock_drop_draft(&output->lock);
     TVBO_TRY(tvbo_store_close(output->old, err));
-    return tvbo_store_continue(arena, &output->lock, &output->store, err);
+    TVBO_TRY(tvbo_store_continue(arena, &output->lock, &output->store, err));
+    return tvbo_store_add_modules(output->store, output->modules, err);
 }
 
 tvbo_status tvbo_output_keep(tvbo_output *output, tvbo_error *err)

@@ -1,8 +1,8 @@
 /* A rank talks to the host of its plug-ins over a socket.
  *
- * The rank first sends a message with the job's text and hashes attached, and then sends tasks.
- * While the host works it sends doubles, which are the share of the task that is done. The last of
- * them is TVBO_RESULT_FOLLOWS. */
+ * The rank first sends a message with the job's text, its hashes and any TVBO_PYTHON attached, and
+ * then sends tasks. While the host works it sends doubles, which are the share of the task that is
+ * done. The last of them is TVBO_RESULT_FOLLOWS. */
 #pragma once
 
 #include "parallel/message.h"

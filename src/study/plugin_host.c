@@ -5,6 +5,8 @@
 #include "study/plugin_channel.h"
 #include "study/worker.h"
 
+#include <stdlib.h>
+
 static const double SECONDS_BETWEEN_BEATS = 0.02;
 
 typedef struct host {
@@ -54,17 +56,19 @@ static bool answer(host *h, tvbo_arena *arena, const tvbo_message *task)
 tvbo_status tvbo_host_plugins(tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(arena);
-    host h = {.socket = tvbo_child_attach()};
+    host h = {.socket = tvbo_child_contain()};
     tvbo_message greeting;
     if (!tvbo_channel_receive(h.socket, &arena, &greeting))
         return tvbo_refuse(err, "", "only tvbo_mc itself uses " TVBO_HOST_ARGUMENT);
+    if (greeting.attachments[2].data)
+        setenv("TVBO_PYTHON", greeting.attachments[2].data, 0);
     tvbo_job job;
     TVBO_TRY(tvbo_job_recall(&arena, greeting.attachments[0].data, greeting.attachments[1].data,
                              &job, err));
     h.verified = TVBO_NEW(&arena, bool, job.input_count);
     TVBO_TRY(tvbo_arena_check(&arena, err));
     h.worker = (tvbo_worker){.job = &job};
-    tvbo_python_watch_for_debugger(tell_of_debugger, &h);
+    tvbo_python_set_host((tvbo_python_host){TVBO_CHILD_FILE, tell_of_debugger, &h});
     for (bool wanted = true; wanted;) {
         TVBO_SCOPED_ARENA(scratch);
         tvbo_message task;

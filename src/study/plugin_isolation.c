@@ -5,14 +5,11 @@
 #include "study/tasks.h"
 
 #include <math.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 static const double SECONDS_BETWEEN_POLLS = 2e-3, SECONDS_TO_LEAVE = 1;
-/* A call is suspect once it has taken this long, and this many times as long as is usual. */
-static const double SUSPECT_SECONDS = 0.5, SUSPECT_FACTOR = 10;
+static const double NOTABLE_SILENCE = 0.5; /* A stop mentions a call that has taken so long. */
 
 static int end_host(tvbo_isolation *iso)
 {
@@ -21,16 +18,14 @@ static int end_host(tvbo_isolation *iso)
     return tvbo_child_end(&iso->host);
 }
 
-/* Ends a host that has gone, or has been silent for `silence` seconds, and says what happened. */
-static tvbo_status explain_loss(tvbo_isolation *iso, double silence, tvbo_error *err)
+static tvbo_status explain_loss(tvbo_isolation *iso, tvbo_error *err)
 {
-    const int ended = end_host(iso);
-    if (silence == 0 || !WIFSIGNALED(ended) || WTERMSIG(ended) != SIGKILL)
-        return tvbo_explain_plugin_end(ended, err);
-    if (silence < iso->timeout)
-        return tvbo_fail(err, TVBO_POSTPONED,
-                         "the plug-in has not returned for %s, so it starts again after the rest",
-                         tvbo_duration_of(silence).text);
+    return tvbo_explain_plugin_end(end_host(iso), err);
+}
+
+static tvbo_status time_out(tvbo_isolation *iso, double silence, tvbo_error *err)
+{
+    end_host(iso);
     return tvbo_fail(err, TVBO_PLUGIN_TIMED_OUT,
                      "the plug-in has not returned for %s; if it is only slow, run again with a "
                      "longer --plugin-timeout",
@@ -40,22 +35,20 @@ static tvbo_status explain_loss(tvbo_isolation *iso, double silence, tvbo_error 
 static tvbo_status stop_host(tvbo_isolation *iso, double silence, tvbo_error *err)
 {
     end_host(iso);
-    if (silence < SUSPECT_SECONDS)
+    if (silence < NOTABLE_SILENCE)
         return TVBO_STOPPED;
     tvbo_error_set(err, TVBO_STOPPED, "plugin", "stopped when the plug-in had not returned for %s",
                    tvbo_duration_of(silence).text);
     return TVBO_STOPPED;
 }
 
-/* Has the host perform a task. It may be silent for `patience` seconds, or longer if the task has
- * already run for long, so that giving up never wastes much more than the wait. */
-static tvbo_status ask_host(tvbo_isolation *iso, tvbo_arena *arena, const tvbo_message *task,
-                            double patience, tvbo_poll poll, tvbo_message *result, tvbo_error *err)
+/* Has the host perform a task. */
+static tvbo_status converse(tvbo_isolation *iso, tvbo_arena *arena, const tvbo_message *task,
+                            tvbo_poll poll, tvbo_message *result, tvbo_error *err)
 {
     const int socket = iso->host.socket;
     if (!tvbo_channel_send(socket, task))
-        return explain_loss(iso, 0, err);
-    const double started = tvbo_wall_time();
+        return explain_loss(iso, err);
     tvbo_stopwatch watch = {0};
     for (double share = 0; share != TVBO_RESULT_FOLLOWS;) {
         const double silence = tvbo_stopwatch_read(&watch);
@@ -63,29 +56,44 @@ static tvbo_status ask_host(tvbo_isolation *iso, tvbo_arena *arena, const tvbo_m
             return stop_host(iso, silence, err);
         if (tvbo_child_wait(&iso->host, SECONDS_BETWEEN_POLLS)) {
             if (!tvbo_socket_receive(socket, &share, sizeof share))
-                return explain_loss(iso, 0, err);
+                return explain_loss(iso, err);
             watch = (tvbo_stopwatch){0};
             iso->is_debugged |= share == TVBO_DEBUGGER_STARTED;
-            patience = fmax(patience, SUSPECT_FACTOR * (tvbo_wall_time() - started));
-        } else if (!iso->is_debugged && silence > fmin(patience, iso->timeout)) {
-            return explain_loss(iso, silence, err);
+        } else if (!iso->is_debugged && silence > iso->timeout) {
+            return time_out(iso, silence, err);
         }
     }
     if (!tvbo_channel_receive(socket, arena, result))
-        return explain_loss(iso, 0, err);
+        return explain_loss(iso, err);
     *err = result->error;
     return err->status;
+}
+
+/* The signal that stops a run may reach a plug-in's processes too, which is no fault of theirs. */
+static tvbo_status ask_host(tvbo_isolation *iso, tvbo_arena *arena, const tvbo_message *task,
+                            tvbo_poll poll, tvbo_message *result, tvbo_error *err)
+{
+    const tvbo_status status = converse(iso, arena, task, poll, result, err);
+    if (status != TVBO_OK && status != TVBO_STOPPED && *iso->stopping->interrupted)
+        return tvbo_fail(err, TVBO_STOPPED, "stopped");
+    return status;
+}
+
+static tvbo_attachment as_attachment(const char *text)
+{
+    return (tvbo_attachment){.bytes = text ? strlen(text) + 1 : 0, .data = (void *)text};
 }
 
 static tvbo_status start_host(tvbo_isolation *iso, tvbo_error *err)
 {
     if (iso->host.pid != 0)
         return TVBO_OK;
-    TVBO_TRY(tvbo_child_start((char *[]){"tvbo_mc", TVBO_HOST_ARGUMENT, NULL}, &iso->host, err));
+    TVBO_TRY(tvbo_child_start_with((char *[]){"tvbo_mc", TVBO_HOST_ARGUMENT, NULL},
+                                   tvbo_ordinary_environment(), iso->module_log, &iso->host, err));
     const tvbo_job *job = iso->job;
-    const tvbo_message greeting = {
-        .attachments = {{.bytes = strlen(job->text) + 1, .data = (void *)job->text},
-                        {.bytes = strlen(job->hashes) + 1, .data = (void *)job->hashes}}};
+    const tvbo_message greeting = {.attachments = {as_attachment(job->text),
+                                                   as_attachment(job->hashes),
+                                                   as_attachment(iso->python)}};
     tvbo_channel_send(iso->host.socket, &greeting); /* A failure shows at the first task. */
     return TVBO_OK;
 }
@@ -96,9 +104,7 @@ tvbo_status tvbo_isolated_check(tvbo_isolation *iso, size_t cell, tvbo_poll poll
     tvbo_message result;
     TVBO_TRY(start_host(iso, err));
     const tvbo_message task = {.kind = TVBO_TASK_LOAD, .cell = cell};
-    const double started = tvbo_wall_time();
-    const tvbo_status status = ask_host(iso, &scratch, &task, INFINITY, poll, &result, err);
-    iso->longest_load = fmax(iso->longest_load, tvbo_wall_time() - started);
+    const tvbo_status status = ask_host(iso, &scratch, &task, poll, &result, err);
     if (status == TVBO_OK || status == TVBO_STOPPED || status == TVBO_REFUSED)
         return status;
     tvbo_add_context(err, "while it was being loaded");
@@ -126,39 +132,22 @@ static tvbo_status prepare_host(tvbo_isolation *iso, const tvbo_message *task,
             tvbo_attach_space(&scratch, supplies.terms[i]);
     order.attachments[TVBO_RECORDING] = tvbo_attach_recording(supplies.recording);
     TVBO_TRY(tvbo_arena_check(&scratch, err));
-    TVBO_TRY(ask_host(iso, &scratch, &order, INFINITY, poll, &result, err));
+    TVBO_TRY(ask_host(iso, &scratch, &order, poll, &result, err));
     iso->held = cell;
     return TVBO_OK;
-}
-
-/* Until a replication has finished nothing is usual, so each postponement doubles the wait. It also
- * costs a new host, which takes seconds to load a large library of Python. */
-static double patience_for(tvbo_isolation *iso, const tvbo_message *task)
-{
-    if (iso->timed != iso->held)
-        iso->longest_run = iso->longest_wait = 0;
-    iso->timed = iso->held;
-    if (task->postponed || task->kind != TVBO_REPLICATION)
-        return INFINITY;
-    return fmax(fmax(SUSPECT_SECONDS, SUSPECT_FACTOR * iso->longest_load),
-                iso->longest_run > 0 ? SUSPECT_FACTOR * iso->longest_run : 2 * iso->longest_wait);
 }
 
 static tvbo_status run_row(tvbo_isolation *iso, const tvbo_message *task, tvbo_poll poll,
                            const tvbo_rows *rows, size_t row, tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(scratch);
-    const tvbo_message order = {
-        .kind = task->kind, .cell = task->cell, .rows = {tvbo_range_at(task->rows, row), 1, 1}};
+    const tvbo_message order = {.kind = task->kind,
+                                .cell = task->cell,
+                                .rows = {tvbo_range_at(task->rows, row), 1, 1},
+                                .is_pilot = task->is_pilot};
     tvbo_message result = {0};
-    const double patience = patience_for(iso, task);
     iso->host_is_used = true;
-    const tvbo_status status = ask_host(iso, &scratch, &order, patience, poll, &result, err);
-    if (status == TVBO_POSTPONED)
-        iso->longest_wait = patience;
-    TVBO_TRY(status);
-    if (task->kind == TVBO_REPLICATION)
-        iso->longest_run = fmax(iso->longest_run, result.seconds);
+    TVBO_TRY(ask_host(iso, &scratch, &order, poll, &result, err));
     tvbo_list curves = tvbo_curves_in(&result, rows->layout);
     tvbo_rows source = tvbo_rows_of(&result, rows->layout);
     source.curves = &curves;

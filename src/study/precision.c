@@ -1,66 +1,53 @@
 #include "study/precision.h"
 
 #include "base/common.h"
+#include "study/rates.h"
 
 #include <math.h>
 
-typedef struct doubling {
-    tvbo_rates rates;
-    const tvbo_precision_goal *precision;
-    size_t held, wanted;
-    bool settled, has_failures;
-    tvbo_moments moments;
-} doubling;
+enum { LEAST_PILOT = 64 };
+/* A sample of skewed values usually understates their variance, so the count has this margin. */
+static const double VARIANCE_MARGIN = 2;
 
-/* A cell whose replications fail would otherwise double in vain. */
-static bool is_enough(const doubling *d)
+size_t tvbo_pilot_size(const tvbo_job *job)
 {
-    const double error = tvbo_moments_mean(&d->moments, 1, 0).standard_error;
-    return d->wanted >= (size_t)d->precision->most ||
-           (isnan(error) ? d->has_failures : error <= d->precision->target);
+    const size_t size = tvbo_max(LEAST_PILOT, job->replications);
+    return isnan(job->precision.target) || size >= (size_t)job->precision.most ? 0 : size;
 }
 
-static tvbo_status add_run(void *context, tvbo_range run, tvbo_row_status status, tvbo_error *err)
+bool tvbo_needs_pilot(const tvbo_job *job, size_t cell)
 {
-    doubling *d = context;
-    d->held += run.count;
-    d->settled |= status == TVBO_ROW_PENDING;
-    d->has_failures |= status == TVBO_ROW_FAILED;
-    while (!d->settled && run.count > 0) {
-        const tvbo_range rows =
-            tvbo_range_take(&run, tvbo_min(TVBO_RATES_AT_ONCE, d->wanted - run.first));
-        double values[TVBO_RATES_AT_ONCE];
-        TVBO_TRY(tvbo_read_rates(&d->rates, rows, values, err));
-        for (size_t i = 0; i < rows.count; i++)
-            if (!isnan(values[i]))
-                tvbo_moments_add(&d->moments, values[i], 0);
-        if (run.first < d->wanted)
-            continue;
-        d->settled = is_enough(d);
-        if (!d->settled)
-            d->wanted = tvbo_min(2 * d->wanted, (size_t)d->precision->most);
-    }
-    return TVBO_OK;
+    return (size_t)job->cells[cell].pilot.size < tvbo_pilot_size(job);
 }
 
-tvbo_status tvbo_replications_due(tvbo_rates rates, const tvbo_precision_goal *precision,
-                                  size_t *due, tvbo_error *err)
-{
-    doubling d = {.rates = rates,
-                  .precision = precision,
-                  .wanted = (size_t)precision->least,
-                  .settled = isnan(precision->target)};
-    TVBO_TRY(tvbo_store_each_run(rates.store, rates.cell, TVBO_REPLICATION, (tvbo_shard){0, 1},
-                                 add_run, &d, err));
-    *due = tvbo_max(d.held, d.wanted);
-    return TVBO_OK;
-}
-
-tvbo_status tvbo_replications_due_in(tvbo_store *store, size_t place, const tvbo_job *job,
-                                     size_t cell, size_t *due, tvbo_error *err)
+tvbo_status tvbo_read_pilot(tvbo_store *store, tvbo_job *job, size_t cell, tvbo_error *err)
 {
     const tvbo_cell *own = &job->cells[cell].cell;
     const tvbo_rates rates = {
-        .store = store, .cell = place, .has_tick = own->clock.has_tick, .divisor = (double)own->n};
-    return tvbo_replications_due(rates, &job->precision, due, err);
+        .store = store, .cell = cell, .has_tick = own->clock.has_tick, .divisor = (double)own->n};
+    tvbo_moments moments = {0};
+    for (tvbo_range left = {0, tvbo_pilot_size(job), 1}; left.count > 0;) {
+        const tvbo_range rows = tvbo_range_take(&left, TVBO_RATES_AT_ONCE);
+        double values[TVBO_RATES_AT_ONCE];
+        TVBO_TRY(tvbo_read_rates(&rates, rows, values, err));
+        for (size_t i = 0; i < rows.count; i++)
+            if (!isnan(values[i]))
+                tvbo_moments_add(&moments, values[i], 0);
+    }
+    const double error = tvbo_moments_mean(&moments, 1, 0).standard_error;
+    job->cells[cell].pilot =
+        (tvbo_pilot){(int64_t)tvbo_pilot_size(job), error * sqrt((double)moments.count)};
+    return TVBO_OK;
+}
+
+/* The count is 2 (s / target)², where s is the pilot's standard deviation. Failures may have left
+ * s NaN, and fmax then gives the least count. */
+void tvbo_meet_target(tvbo_job *job, size_t cell)
+{
+    const tvbo_precision_goal *goal = &job->precision;
+    tvbo_job_cell *own = &job->cells[cell];
+    const double ratio = own->pilot.deviation / goal->target,
+                 count = fmax(LEAST_PILOT, ceil(VARIANCE_MARGIN * ratio * ratio));
+    if (!isnan(goal->target))
+        own->replications = tvbo_max(own->replications, (size_t)fmin(count, (double)goal->most));
 }

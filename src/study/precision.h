@@ -1,15 +1,21 @@
-/* With `target_se` a cell doubles its replications until its regret is known well enough. Where it
- * stops depends only on the results of its first replications, in order of their index, and so not
- * on ranks or interruptions. */
+/* With `target_se`, a pilot chooses each cell's number of replications.
+ *
+ * A rule that stops once the standard error looks small is biased, because regret is skewed: a
+ * sample that has missed the rare bad runs has both a low mean and a small error. So the pilot runs
+ * on random streams of its own, and is left out of the result. */
 #pragma once
 
-#include "study/rates.h"
+#include "store/store.h"
 
-/* Gives how many replications a cell of a file should have: those that it has, or more if they are
- * finished and miss the target. */
-tvbo_status tvbo_replications_due(tvbo_rates rates, const tvbo_precision_goal *precision,
-                                  size_t *due, tvbo_error *err);
+/* Gives the number of replications in a cell's pilot. It is 0 if the job has no target, or if
+ * `max_replications` leaves nothing to choose. */
+size_t tvbo_pilot_size(const tvbo_job *job);
 
-/* Does the same for a cell of a job, which is at `place` in the file. */
-tvbo_status tvbo_replications_due_in(tvbo_store *store, size_t place, const tvbo_job *job,
-                                     size_t cell, size_t *due, tvbo_error *err);
+/* Tells whether a cell's count still awaits its pilot. */
+bool tvbo_needs_pilot(const tvbo_job *job, size_t cell);
+
+/* Takes in a cell's finished pilot from the pilot's file. */
+tvbo_status tvbo_read_pilot(tvbo_store *store, tvbo_job *job, size_t cell, tvbo_error *err);
+
+/* Raises a cell's replications to those that the target and its pilot call for. */
+void tvbo_meet_target(tvbo_job *job, size_t cell);

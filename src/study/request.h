@@ -19,6 +19,7 @@ typedef struct tvbo_request {
     const char **overrides;
     tvbo_patterns redo; /* the cells to compute afresh */
     bool overwrite, check;
+    bool is_pilot; /* The work is a study's pilot; see precision.h. */
     tvbo_shard shard;
     FILE *table, *messages;
     FILE *progress;           /* may be NULL */

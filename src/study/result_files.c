@@ -3,11 +3,10 @@
 #include "base/text.h"
 #include "job/compare.h"
 #include "job/loading.h"
-#include "study/output.h"
-#include "study/sameness.h"
+#include "study/pilot_file.h"
 #include "study/summary.h"
 
-#include <string.h>
+#include <unistd.h>
 
 /* Sets damaged rows aside, and says so. A damaged frame is refused if it was opened to be read. */
 static tvbo_status open_verified(tvbo_arena *arena, const tvbo_request *request, const char *path,
@@ -16,7 +15,7 @@ static tvbo_status open_verified(tvbo_arena *arena, const tvbo_request *request,
     tvbo_damage damage;
     TVBO_TRY(tvbo_store_open(arena, path, mode, (tvbo_poll){0}, store, err));
     TVBO_TRY(tvbo_store_verify(*store, (tvbo_poll){0}, &damage, err));
-    if (damage.frame && mode == TVBO_READ_ALL)
+    if (damage.appendix || (damage.frame && mode == TVBO_READ_ALL))
         return tvbo_refuse(
             err, "", "%s is damaged in its structure; to mend it, run its job on it again", path);
     tvbo_tell_damage(request->messages, path, &damage,
@@ -27,9 +26,16 @@ static tvbo_status open_verified(tvbo_arena *arena, const tvbo_request *request,
 tvbo_status tvbo_show_status(const tvbo_request *request, tvbo_outcome *outcome, tvbo_error *err)
 {
     TVBO_SCOPED_ARENA(arena);
+    const char *path = request->files[0],
+               *pilot = tvbo_format(&arena, "%s" TVBO_PILOT_SUFFIX, path);
+    TVBO_TRY(tvbo_arena_check(&arena, err));
+    if (access(path, F_OK) != 0 && access(pilot, F_OK) == 0) {
+        fprintf(request->table, "incomplete: the pilot for target_se has not finished\n");
+        outcome->complete = false;
+        return TVBO_OK;
+    }
     tvbo_store *store = NULL;
-    tvbo_status status =
-        open_verified(&arena, request, request->files[0], TVBO_READ_ALL, &store, err);
+    tvbo_status status = open_verified(&arena, request, path, TVBO_READ_ALL, &store, err);
     if (status == TVBO_OK)
         status = tvbo_summarise(store, false, (tvbo_poll){0}, request->table, outcome, err);
     tvbo_store_close(store, &(tvbo_error){0});
@@ -53,26 +59,24 @@ static tvbo_status start(merging *m, const char *path, const tvbo_store *shard,
     if (tvbo_job_recall(m->arena, header->job, header->inputs, &m->job, err) != TVBO_OK)
         return tvbo_add_context(err, "%s", path);
     m->holders[header->shard.index] = path;
-    TVBO_TRY(tvbo_store_clone(m->arena, &m->output.lock, path, &m->output.store, err));
-    return tvbo_store_erase_damage(m->output.store, shard, err);
+    TVBO_TRY(tvbo_store_clone(m->arena, &m->output.lock, shard, &m->output.store, err));
+    TVBO_TRY(tvbo_store_add_modules(m->output.store, header->modules, err));
+    TVBO_TRY(tvbo_store_erase_damage(m->output.store, shard, err));
+    return tvbo_store_copy_appendix(m->output.store, shard, NULL, err);
 }
 
-static tvbo_status compare_spaces(const merging *m, const char *path, tvbo_store *shard,
-                                  const tvbo_header *header, const size_t *places, tvbo_error *err)
+/* Each shard runs the same pilot, but unlike processors or a timeout can change what it finds. */
+static tvbo_status check_count(const merging *m, const char *path, const tvbo_store *shard,
+                               size_t cell, size_t place, tvbo_error *err)
 {
-    for (size_t cell = 0; cell < m->job.cell_count; cell++) {
-        tvbo_space_traits theirs, ours;
-        TVBO_TRY(tvbo_store_read_traits(shard, cell, &theirs, err));
-        TVBO_TRY(tvbo_store_read_traits(m->output.store, places[cell], &ours, err));
-        if (tvbo_expect_same_space(theirs, ours, err) == TVBO_OK)
-            continue;
-        tvbo_append(err->message, sizeof err->message,
-                    "; run the older shards again with --overwrite");
-        return tvbo_add_context(
-            err, "%s: cell %zu: version %s built another space than version %s did for %s", path,
-            cell, header->version, m->header.version, m->request->files[1]);
-    }
-    return TVBO_OK;
+    const size_t theirs = tvbo_store_row_count(shard, cell, TVBO_REPLICATION),
+                 ours = tvbo_store_row_count(m->output.store, place, TVBO_REPLICATION);
+    if (theirs == 0 || theirs == ours)
+        return TVBO_OK;
+    return tvbo_refuse(err, "",
+                       "cell %zu has %zu replications in %s, but %zu in %s; extend each shard to "
+                       "the larger number, with `replications` in place of `target_se`",
+                       cell, theirs, path, ours, m->request->files[1]);
 }
 
 static tvbo_status add(merging *m, const char *path, tvbo_store *shard, const tvbo_header *header,
@@ -92,13 +96,16 @@ static tvbo_status add(merging *m, const char *path, tvbo_store *shard, const tv
     if (m->holders[header->shard.index])
         return tvbo_refuse(err, "", "%s and %s are both shard %zu", m->holders[header->shard.index],
                            path, header->shard.index);
-    if (m->job.input_count > 0 && strcmp(header->version, m->header.version) != 0)
-        TVBO_TRY(compare_spaces(m, path, shard, header, places, err));
+    if (tvbo_store_add_modules(m->output.store, header->modules, err) != TVBO_OK)
+        return tvbo_add_context(err, "%s", path);
+    for (size_t cell = 0; cell < job.cell_count; cell++)
+        TVBO_TRY(check_count(m, path, shard, cell, places[cell], err));
     m->holders[header->shard.index] = path;
     m->header.builds = tvbo_join_builds(m->arena, m->header.builds, header->builds);
     TVBO_TRY(tvbo_arena_check(m->arena, err));
     for (size_t cell = 0; cell < job.cell_count; cell++)
         TVBO_TRY(tvbo_store_copy_cell(m->output.store, places[cell], shard, cell, err));
+    TVBO_TRY(tvbo_store_copy_appendix(m->output.store, shard, places, err));
     return tvbo_store_commit(m->output.store, err);
 }
 
@@ -109,6 +116,8 @@ static tvbo_status take_in(merging *m, const char *path, tvbo_error *err)
     /* The merged file takes its frame from the first shard. */
     tvbo_status status = open_verified(m->arena, m->request, path,
                                        m->holders ? TVBO_READ_ROWS : TVBO_READ_ALL, &shard, err);
+    if (status == TVBO_OK)
+        status = tvbo_store_check_extensible(shard, err);
     if (status == TVBO_OK)
         status = tvbo_store_read_header(shard, m->arena, &header, err);
     if (status == TVBO_OK)

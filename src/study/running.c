@@ -9,8 +9,6 @@
 #include <string.h>
 
 static const double SECONDS_BETWEEN_COMMITS = 1;
-/* Commits that copy the whole file are spaced so that they take at most this share of the time. */
-static const double COPYING_SHARE = 0.1;
 
 typedef struct coordinator {
     tvbo_farm *farm;
@@ -18,13 +16,15 @@ typedef struct coordinator {
     tvbo_plans *plans;
     tvbo_store *store;
     tvbo_schedule *schedule;
-    tvbo_message *round; /* for each rank, its group's task; NULL outside rounds */
-    tvbo_progress progress;
+    tvbo_message *round;     /* for each rank, its group's task; NULL outside rounds */
+    tvbo_progress *progress; /* of the phase that is under way */
+    bool is_pilot;
     FILE *messages;
     unsigned *told;       /* for each cell, a bit for each status that the user has been told of */
     uint64_t *tracebacks; /* the hashes of those that have been shown, at most one for each cell */
     size_t traceback_count;
-    double last_commit, copying_seconds;
+    double last_commit;
+    size_t *module_bytes; /* for each rank, how much of its log of modules the file has taken in */
     size_t *finished;
 } coordinator;
 
@@ -81,6 +81,7 @@ static tvbo_status next(void *context, int rank, tvbo_arena *arena, tvbo_message
         return TVBO_OK;
     if (c->round)
         c->round[rank].rows.count = 0;
+    task->is_pilot = c->is_pilot;
     TVBO_TRY(tvbo_space_cache_supply(&c->plans->cache, rank, arena, task, err));
     return fill_payload(c, arena, task, err);
 }
@@ -91,7 +92,6 @@ static tvbo_status take_back(void *context, const tvbo_message *task, tvbo_error
     tvbo_pending_rows pending = tvbo_pending_rows_of(
         c->job, task->cell, c->plans->plans[task->cell], (tvbo_scope)task->kind);
     pending.rows = task->rows;
-    pending.postponed = task->postponed;
     return tvbo_schedule_insert(c->schedule, pending, err);
 }
 
@@ -118,6 +118,18 @@ static void tell_once(coordinator *c, size_t cell, tvbo_status status, const cha
     c->told[cell] |= 1U << status;
 }
 
+/* A rank's log only grows. What a pilot loads bears on no result. */
+static tvbo_status take_modules(coordinator *c, int rank, tvbo_attachment log, tvbo_error *err)
+{
+    if (log.bytes <= c->module_bytes[rank] || c->is_pilot)
+        return TVBO_OK;
+    c->module_bytes[rank] = log.bytes;
+    if (tvbo_store_add_modules(c->store, log.data, err) == TVBO_OK)
+        return TVBO_OK;
+    err->status = TVBO_IO_FAILED; /* Work has begun, so nothing is a refusal now. */
+    return tvbo_add_context(err, "rank %d", rank);
+}
+
 static tvbo_status collect(void *context, int rank, const tvbo_message *result, tvbo_error *err)
 {
     coordinator *c = context;
@@ -128,10 +140,10 @@ static tvbo_status collect(void *context, int rank, const tvbo_message *result, 
     if (status != TVBO_OK && status != TVBO_STOPPED)
         tell_once(c, result->cell, status, result->error.message);
     if (*result->remark)
-        tell_once(c, result->cell, result->postponed ? TVBO_POSTPONED : TVBO_STOPPED,
-                  result->remark);
+        tell_once(c, result->cell, TVBO_STOPPED, result->remark);
     if (result->rows.count == 0 || (result->group.size > 0 && rank != result->group.first))
         return TVBO_OK;
+    TVBO_TRY(take_modules(c, rank, result->attachments[TVBO_MODULES], err));
     const tvbo_layout layout = layout_of(c, result->cell);
     tvbo_rows rows = tvbo_rows_of(result, &layout);
     tvbo_list curves = tvbo_curves_in(result, &layout);
@@ -147,7 +159,7 @@ static tvbo_status collect(void *context, int rank, const tvbo_message *result, 
     const size_t counted = rows.scope == TVBO_SETUP ? 0 : rows.count;
     *c->finished += counted;
     tvbo_progress_count(
-        &c->progress, counted,
+        c->progress, counted,
         (tvbo_work){result->planned_seconds, fmax(1, result->group.size) * result->seconds});
     return tvbo_store_write(c->store, result->cell, result->rows, &rows, err);
 }
@@ -155,16 +167,11 @@ static tvbo_status collect(void *context, int rank, const tvbo_message *result, 
 static tvbo_status tick(void *context, tvbo_error *err)
 {
     coordinator *c = context;
-    tvbo_progress_report(&c->progress, c->farm);
-    const bool copies = tvbo_store_must_grow(c->store);
-    if (tvbo_wall_time() - c->last_commit <
-        fmax(SECONDS_BETWEEN_COMMITS, copies ? c->copying_seconds / COPYING_SHARE : 0))
+    tvbo_progress_report(c->progress, c->farm);
+    if (tvbo_wall_time() - c->last_commit < SECONDS_BETWEEN_COMMITS)
         return TVBO_OK;
     c->last_commit = tvbo_wall_time();
-    TVBO_TRY(tvbo_store_commit(c->store, err));
-    if (copies)
-        c->copying_seconds = tvbo_wall_time() - c->last_commit;
-    return TVBO_OK;
+    return tvbo_store_commit(c->store, err);
 }
 
 /* Rank 0 can serve nobody from inside ScaLAPACK, so groups work in rounds that it starts and ends.
@@ -187,7 +194,8 @@ static tvbo_status run_phase(coordinator *c, tvbo_message *round, tvbo_error *er
 }
 
 /* This is only a warning, because the estimate may be too high and shorter tasks can finish. */
-static void warn_of_long_task(const tvbo_schedule *schedules, const tvbo_request *request)
+static void warn_of_long_task(const tvbo_schedule schedules[TVBO_PHASES],
+                              const tvbo_request *request)
 {
     double longest = 0;
     size_t cell = 0;
@@ -203,6 +211,20 @@ static void warn_of_long_task(const tvbo_schedule *schedules, const tvbo_request
         fprintf(request->messages, "tvbo_mc: cell %zu: %s\n", cell, warning.message);
 }
 
+/* The progress of a phase is counted over both passes. */
+static tvbo_progress start_progress(const tvbo_agenda *agenda, size_t phase,
+                                    const tvbo_request *request)
+{
+    const tvbo_schedule *first = &agenda->schedules[0][phase],
+                        *second = &agenda->schedules[1][phase];
+    tvbo_progress progress = tvbo_progress_start(
+        request->progress,
+        request->is_pilot ? "pilot replications" : tvbo_scopes[tvbo_phases[phase]].plural,
+        first->ranks, first->rows + second->rows, first->seconds_left + second->seconds_left);
+    tvbo_progress_set_interval(&progress, request->progress_interval);
+    return progress;
+}
+
 tvbo_status tvbo_run_cells(tvbo_farm *farm, tvbo_plans *plans, tvbo_store *store,
                            const tvbo_request *request, size_t *finished, tvbo_error *err)
 {
@@ -213,21 +235,26 @@ tvbo_status tvbo_run_cells(tvbo_farm *farm, tvbo_plans *plans, tvbo_store *store
                      .job = plans->job,
                      .plans = plans,
                      .store = store,
+                     .is_pilot = request->is_pilot,
                      .messages = request->messages,
                      .told = TVBO_NEW(&arena, unsigned, plans->job->cell_count),
                      .tracebacks = TVBO_NEW(&arena, uint64_t, plans->job->cell_count),
+                     .module_bytes = TVBO_NEW(&arena, size_t, ranks),
                      .last_commit = tvbo_wall_time()};
     c.finished = finished;
     TVBO_TRY(tvbo_arena_check(&arena, err));
-    tvbo_schedule schedules[TVBO_PHASES];
-    TVBO_TRY(tvbo_schedule_pending(&arena, plans, store, request, schedules, err));
-    warn_of_long_task(schedules, request);
-    for (size_t phase = 0; phase < TVBO_PHASES; phase++) {
-        c.schedule = &schedules[phase];
-        c.progress = tvbo_progress_start(request->progress, tvbo_scopes[tvbo_phases[phase]].plural,
-                                         ranks, c.schedule->rows, c.schedule->seconds_left);
-        tvbo_progress_set_interval(&c.progress, request->progress_interval);
-        TVBO_TRY(run_phase(&c, round, err));
-    }
+    tvbo_agenda agenda;
+    TVBO_TRY(tvbo_schedule_pending(&arena, plans, store, request, &agenda, err));
+    warn_of_long_task(agenda.schedules[TVBO_PASSES - 1], request);
+    tvbo_progress progress[TVBO_PHASES];
+    for (size_t pass = 0; pass < TVBO_PASSES; pass++)
+        for (size_t phase = 0; phase < TVBO_PHASES; phase++) {
+            if (pass == 0)
+                progress[phase] = start_progress(&agenda, phase, request);
+            c.schedule = &agenda.schedules[pass][phase];
+            c.progress = &progress[phase];
+            if (c.schedule->queue.count > 0)
+                TVBO_TRY(run_phase(&c, round, err));
+        }
     return TVBO_OK;
 }

@@ -15,8 +15,6 @@ static int in_running_order(const void *first, const void *second)
     const tvbo_pending_rows *a = first, *b = second;
     if ((a->ranks > 0) != (b->ranks > 0))
         return a->ranks > 0 ? 1 : -1;
-    if (a->postponed != b->postponed)
-        return a->postponed ? 1 : -1;
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
     if (a->cell != b->cell)
@@ -44,7 +42,10 @@ tvbo_pending_rows tvbo_pending_rows_of(const tvbo_job *job, size_t cell, const t
     tvbo_pending_rows pending = {.scope = scope, .cell = cell};
     if (tvbo_scope_bytes(&layout, scope) == 0)
         return pending;
-    pending.most_batch = BATCH_BYTES / tvbo_scope_bytes(&layout, scope);
+    /* A plug-in may take any time over one row, and the others of its batch would wait unsaved. */
+    pending.most_batch = tvbo_runs_plugin(&job->cells[cell].cell) && scope == TVBO_REPLICATION
+                             ? 1
+                             : BATCH_BYTES / tvbo_scope_bytes(&layout, scope);
     if (scope == TVBO_TIME_SPECTRUM) {
         add_matrix(&pending, plan, TVBO_K_TIME);
     } else if (scope == TVBO_SPECTRUM) {
@@ -84,6 +85,8 @@ static tvbo_pending_rows *front_of(const tvbo_schedule *schedule)
 
 tvbo_status tvbo_schedule_add(tvbo_schedule *schedule, tvbo_pending_rows pending, tvbo_error *err)
 {
+    if (schedule->cheapest_first)
+        pending.priority = -pending.priority;
     TVBO_TRY(tvbo_list_append(&schedule->queue, &pending, 1, err));
     schedule->rows += pending.scope == TVBO_SETUP ? 0 : pending.rows.count;
     schedule->seconds_left += pending.seconds * (double)pending.rows.count;
@@ -103,6 +106,7 @@ tvbo_status tvbo_schedule_insert(tvbo_schedule *schedule, tvbo_pending_rows pend
     TVBO_TRY(tvbo_schedule_add(schedule, pending, err));
     tvbo_pending_rows *queue = schedule->queue.items;
     size_t place = schedule->queue.count - 1;
+    pending = queue[place];
     for (; place > schedule->position && in_running_order(&pending, &queue[place - 1]) < 0; place--)
         queue[place] = queue[place - 1];
     queue[place] = pending;
@@ -117,7 +121,6 @@ static tvbo_message take(tvbo_schedule *schedule, size_t most)
                                .cell = pending->cell,
                                .rows = rows,
                                .planned_seconds = (double)rows.count * pending->seconds,
-                               .postponed = pending->postponed,
                                .group.size = (int)pending->ranks};
     schedule->seconds_left -= task.planned_seconds;
     schedule->position += pending->rows.count == 0;

@@ -17,12 +17,12 @@ typedef struct tvbo_pending_rows {
     double priority, seconds; /* The seconds are planned for one row. */
     size_t most_batch;        /* that fits a message of moderate size */
     size_t ranks;             /* that a row needs; 0 for one rank alone */
-    bool postponed;           /* These rows come after all others. */
 } tvbo_pending_rows;
 
 typedef struct tvbo_schedule {
     size_t ranks;
-    tvbo_list queue; /* of tvbo_pending_rows: those for single ranks, then those for groups */
+    bool cheapest_first; /* This reverses the order of the cells. Set it before adding any. */
+    tvbo_list queue;     /* of tvbo_pending_rows: those for single ranks, then those for groups */
     size_t position;
     size_t rows;         /* in all, but for set-ups */
     double seconds_left; /* planned, of what has not been handed out */

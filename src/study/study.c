@@ -1,10 +1,13 @@
 #include "study/study.h"
 
 #include "base/background.h"
+#include "base/common.h"
 #include "job/loading.h"
+#include "python/modules.h"
 #include "study/check.h"
-#include "study/output.h"
+#include "study/pilot_file.h"
 #include "study/placement.h"
+#include "study/plugin_check.h"
 #include "study/precision.h"
 #include "study/progress.h"
 #include "study/running.h"
@@ -12,6 +15,7 @@
 #include "study/worker.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const double SECONDS_FOR_A_LATE_SUMMARY = 1;
 
@@ -19,17 +23,16 @@ typedef struct study {
     const tvbo_request *request;
     tvbo_arena *arena;
     double started;
-    const char *doing;         /* the phase, for messages */
-    size_t finished;           /* rows, in this run */
-    size_t short_cells;        /* that are to double their replications */
-    bool has_draft;            /* This run holds the path, and its file is not yet in place. */
-    bool has_file;             /* It has been in place, so what the run was to discard is gone. */
-    tvbo_request continuation; /* the request, less those options that discard */
+    const char *doing; /* the phase, for messages */
+    size_t finished;   /* rows, in this run */
+    bool has_file;     /* This run's file is in place, so what the run was to discard is gone. */
     tvbo_job job;
     tvbo_survey survey;
+    tvbo_isolation isolation;
     tvbo_farm *farm;
     tvbo_plans plans;
     tvbo_output output;
+    tvbo_pilot_run pilot;
     tvbo_outcome outcome;
 } study;
 
@@ -94,11 +97,11 @@ static bool watch_stage(void *context, double share)
     tvbo_progress_report_share(&st->progress, st->doing, st->share);
     if (!tvbo_stop_is_due(&st->stopping))
         return true;
-    if (s->has_draft)
-        remove(s->output.lock.draft);
     s->doing = st->doing;
     tvbo_error err = {0};
-    const tvbo_status status = s->has_draft ? TVBO_OK : tvbo_output_keep(&s->output, &err);
+    const tvbo_status status = s->has_file ? tvbo_output_keep(&s->output, &err) : TVBO_OK;
+    tvbo_file_lock_remove_draft(&s->output.lock);
+    tvbo_file_lock_remove_draft(&s->pilot.output.lock);
     if (status == TVBO_OK)
         say_how_to_continue(s);
     s->request->abandon(status, &(tvbo_outcome){.complete = false}, &err);
@@ -146,6 +149,8 @@ static tvbo_status summarise(study *s, tvbo_error *err)
 static tvbo_status conclude(study *s, tvbo_error *err)
 {
     const tvbo_request *request = s->request;
+    if (s->pilot.output.store)
+        TVBO_TRY(tvbo_store_commit(s->pilot.output.store, err));
     if (s->output.store) {
         TVBO_TRY(tvbo_store_commit(s->output.store, err));
         TVBO_TRY(summarise(s, err));
@@ -161,12 +166,17 @@ static tvbo_status conclude(study *s, tvbo_error *err)
     return TVBO_OK;
 }
 
+static tvbo_status close_files(study *s, tvbo_status status, tvbo_error *err)
+{
+    return tvbo_output_close(&s->output, tvbo_output_close(&s->pilot.output, status, err), err);
+}
+
 static void abandon(void *context, const tvbo_error *failure)
 {
     study *s = context;
     tvbo_error err = failure ? *failure : (tvbo_error){0};
     const tvbo_status status = failure ? failure->status : conclude(s, &err);
-    s->request->abandon(tvbo_output_close(&s->output, status, &err), &s->outcome, &err);
+    s->request->abandon(close_files(s, status, &err), &s->outcome, &err);
 }
 
 static tvbo_status read_job(study *s, tvbo_poll poll, tvbo_error *err)
@@ -177,12 +187,6 @@ static tvbo_status read_job(study *s, tvbo_poll poll, tvbo_error *err)
                            &s->job, err));
     if (tvbo_patterns_check(&request->redo, &s->job, err) != TVBO_OK)
         return tvbo_add_context(err, "--redo");
-    if (request->shard.of > 1 && !isnan(s->job.precision.target)) {
-        tvbo_error_set(err, TVBO_REFUSED, tvbo_key_target_se.name,
-                       "a shard sees only its own replications, so it cannot tell when to stop; "
-                       "run without --shard, or add this key once the shards are merged");
-        return tvbo_at_section(err, s->job.cells->parts[TVBO_STUDY]->section);
-    }
     return TVBO_OK;
 }
 
@@ -195,69 +199,61 @@ static tvbo_status lock_output(study *s, tvbo_poll poll, tvbo_error *err)
     return tvbo_outcome_in(s->output.old, s->job.cell_count, s->request->shard, &s->outcome, err);
 }
 
-static tvbo_status compare_spaces(study *s, tvbo_poll poll, tvbo_error *err)
-{
-    return tvbo_output_compare_spaces(&s->output, &s->plans, poll, err);
-}
-
 static tvbo_status open_output(study *s, tvbo_poll poll, tvbo_error *err)
 {
     return tvbo_output_open(s->arena, &s->output, &s->plans, &s->survey, poll, err);
 }
 
-/* Counts the cells that miss the job's target, and may yet double their replications. */
-static tvbo_status count_short_cells(study *s, tvbo_poll poll, tvbo_error *err)
+static tvbo_status open_pilot(study *s, tvbo_poll poll, tvbo_error *err)
 {
-    const tvbo_job *job = &s->job;
-    s->short_cells = 0;
-    for (size_t cell = 0; cell < job->cell_count; cell++) {
-        tvbo_tell_share(poll, (double)cell / (double)job->cell_count);
-        size_t due = 0;
-        TVBO_TRY(tvbo_replications_due_in(s->output.store, cell, job, cell, &due, err));
-        s->short_cells += due > job->cells[cell].replications;
+    return tvbo_pilot_open(s->arena, &s->output, &s->plans, &s->survey, poll, &s->pilot, err);
+}
+
+/* Gives each cell the replications that `target_se` calls for, after any pilots that are due. A
+ * forecast runs none, and so gives the least count. */
+static tvbo_status choose_counts(study *s, tvbo_error *err)
+{
+    tvbo_job *job = &s->job;
+    const bool runs_pilots = !s->request->check;
+    size_t due = 0;
+    for (size_t cell = 0; runs_pilots && cell < job->cell_count; cell++)
+        due += tvbo_needs_pilot(job, cell);
+    if (due > 0) {
+        TVBO_TRY(prepare(s, "creating the pilot's file", open_pilot, err));
+        if (s->request->progress)
+            fprintf(s->request->progress, "pilot for target_se: %zu cell%s of %zu replications\n",
+                    due, plural(due), tvbo_pilot_size(job));
+        s->doing = "running the pilot";
+        TVBO_TRY(tvbo_run_cells(s->farm, &s->plans, s->pilot.output.store, &s->pilot.request,
+                                &s->finished, err));
     }
-    return s->short_cells > 0 ? tvbo_summarise(s->output.store, true, poll, NULL, &s->outcome, err)
-                              : TVBO_OK;
-}
-
-static tvbo_status lock_again(study *s, tvbo_poll poll, tvbo_error *err)
-{
-    s->continuation = *s->request;
-    s->continuation.overwrite = false;
-    s->continuation.redo.count = 0;
-    return tvbo_output_lock(s->arena, &s->continuation, &s->job, poll, &s->output, err);
-}
-
-/* A file's structure is fixed, so it is extended just as a later run would extend it. */
-static tvbo_status make_room(study *s, tvbo_error *err)
-{
-    const tvbo_status closed = tvbo_output_close(&s->output, TVBO_OK, err);
-    s->output = (tvbo_output){0};
-    TVBO_TRY(closed);
-    TVBO_TRY(prepare(s, "checking the result file", lock_again, err));
-    s->has_draft = true;
-    TVBO_TRY(prepare(s, "extending the result file", open_output, err));
-    s->has_draft = false;
+    for (size_t cell = 0; cell < job->cell_count; cell++) {
+        if (runs_pilots && tvbo_needs_pilot(job, cell))
+            TVBO_TRY(tvbo_read_pilot(s->pilot.output.store, job, cell, err));
+        tvbo_meet_target(job, cell);
+    }
     return TVBO_OK;
 }
 
-static tvbo_status run_to_target(study *s, tvbo_error *err)
+static void say_what_starts(const study *s, size_t ranks)
 {
-    const tvbo_request *request = s->request;
-    for (;;) {
-        TVBO_TRY(tvbo_run_cells(s->farm, &s->plans, s->output.store, request, &s->finished, err));
-        if (isnan(s->job.precision.target) || tvbo_stop_is_due(&request->stopping))
-            return TVBO_OK;
-        TVBO_TRY(prepare(s, "checking the standard errors", count_short_cells, err));
-        if (s->short_cells == 0)
-            return TVBO_OK;
-        if (request->progress)
-            fprintf(request->progress, "doubling the replications of %zu cell%s above target_se\n",
-                    s->short_cells, plural(s->short_cells));
-        const tvbo_status status = make_room(s, err);
-        if (status != TVBO_OK) /* Work has been written, so this is no longer a refusal. */
-            return err->status = status == TVBO_REFUSED ? TVBO_IO_FAILED : status;
+    const tvbo_output *output = &s->output;
+    const tvbo_job *job = &s->job;
+    FILE *log = s->request->progress;
+    if (output->discarded > 0)
+        fprintf(log, "--redo: discarded %zu cell%s of %s, and kept %zu\n", output->discarded,
+                plural(output->discarded), output->path, output->kept);
+    size_t least = SIZE_MAX, most = 0;
+    for (size_t cell = 0; cell < job->cell_count; cell++) {
+        least = tvbo_min(least, job->cells[cell].replications);
+        most = tvbo_max(most, job->cells[cell].replications);
     }
+    char from[32] = "";
+    if (least < most)
+        snprintf(from, sizeof from, "%zu to ", least);
+    fprintf(log, "%s %s: %zu cell%s of %s%zu replication%s, on %zu rank%s\n",
+            output->old ? "continuing" : "starting", output->path, job->cell_count,
+            plural(job->cell_count), from, most, plural(most), ranks, plural(ranks));
 }
 
 static tvbo_status conduct(study *s, tvbo_error *err)
@@ -268,44 +264,33 @@ static tvbo_status conduct(study *s, tvbo_error *err)
     TVBO_TRY(tvbo_survey_ranks(s->arena, job, &s->survey, err));
     if (!request->check)
         TVBO_TRY(prepare(s, "checking the result file", lock_output, err));
-    s->has_draft = !request->check;
-    const bool finished = s->outcome.complete && s->outcome.failures == 0,
-               in_doubt = tvbo_output_is_in_doubt(&s->output);
+    const bool finished = s->outcome.complete && s->outcome.failures == 0;
     s->outcome = (tvbo_outcome){0};
-    if (!finished || in_doubt) {
-        TVBO_TRY(tvbo_check_start(&machine, err));
-        TVBO_TRY(
-            tvbo_plan_study(s->arena, s->farm, job, request, machine.spare_bytes, &s->plans, err));
-    }
-    if (in_doubt)
-        TVBO_TRY(prepare(s, "comparing the file's spaces", compare_spaces, err));
+    if (!request->check)
+        TVBO_TRY(tvbo_check_plugins(s->arena, &s->isolation, &s->output, err));
     if (finished) {
         if (request->progress)
             fprintf(request->progress, "%s is complete already\n", s->output.path);
         return summarise(s, err);
     }
 
+    TVBO_TRY(tvbo_check_start(&machine, err));
+    TVBO_TRY(tvbo_plan_study(s->arena, s->farm, job, request, machine.spare_bytes, &s->plans, err));
     TVBO_TRY(tvbo_place_cells(job, &machine, s->plans.plans, err));
+    TVBO_TRY(choose_counts(s, err));
     if (request->check) {
         s->outcome.complete = true;
         return tvbo_print_check(request, &s->plans, tvbo_wall_time() - s->started, err);
     }
 
     TVBO_TRY(prepare(s, "creating the result file", open_output, err));
-    s->has_draft = false;
     s->has_file = true;
-    if (request->progress && s->output.discarded > 0)
-        fprintf(request->progress, "--redo: discarded %zu cell%s of %s, and kept %zu\n",
-                s->output.discarded, plural(s->output.discarded), s->output.path, s->output.kept);
+    TVBO_TRY(tvbo_pilot_remove(&s->pilot, err));
     if (request->progress)
-        fprintf(request->progress, "%s %s: %zu cell%s of %zu replication%s%s, on %zu rank%s\n",
-                s->output.old ? "continuing" : "starting", s->output.path, job->cell_count,
-                plural(job->cell_count), job->replications, plural(job->replications),
-                isnan(job->precision.target) ? "" : " or more", machine.ranks,
-                plural(machine.ranks));
+        say_what_starts(s, machine.ranks);
     s->doing = "running its first tasks";
     tvbo_farm_take_load(s->farm);
-    TVBO_TRY(run_to_target(s, err));
+    TVBO_TRY(tvbo_run_cells(s->farm, &s->plans, s->output.store, request, &s->finished, err));
     return conclude(s, err);
 }
 
@@ -317,11 +302,16 @@ static tvbo_stopping stopping_of(const tvbo_request *request)
                            request->stopping.interrupted};
 }
 
-static tvbo_worker worker_of(const tvbo_request *request, const tvbo_job *job,
-                             tvbo_isolation *isolation)
+/* This is collective, since every rank learns which Python rank 0 was told to use. */
+static tvbo_status isolate_plugins(tvbo_arena *arena, const tvbo_request *request,
+                                   const tvbo_job *job, tvbo_isolation *isolation, tvbo_error *err)
 {
-    *isolation = (tvbo_isolation){.job = job, .timeout = request->plugin_timeout};
-    return (tvbo_worker){.job = job, .isolation = request->check ? NULL : isolation};
+    *isolation = (tvbo_isolation){.job = job,
+                                  .stopping = &request->stopping,
+                                  .timeout = request->plugin_timeout,
+                                  .python = getenv("TVBO_PYTHON")};
+    TVBO_TRY(tvbo_share_text(arena, &isolation->python, err));
+    return tvbo_module_log_create(&isolation->module_log, err);
 }
 
 tvbo_status tvbo_study_lead(const tvbo_request *request, tvbo_outcome *outcome, tvbo_error *err)
@@ -339,8 +329,8 @@ tvbo_status tvbo_study_lead(const tvbo_request *request, tvbo_outcome *outcome, 
     TVBO_TRY(tvbo_share_text(&arena, &s.job.hashes, err));
     fputs(s.job.remarks, request->messages);
 
-    tvbo_isolation isolation;
-    tvbo_worker worker = worker_of(request, &s.job, &isolation);
+    TVBO_TRY(isolate_plugins(&arena, request, &s.job, &s.isolation, err));
+    tvbo_worker worker = {.job = &s.job, .isolation = request->check ? NULL : &s.isolation};
     const tvbo_farm_setup setup = {tvbo_worker_performer(&worker), &stopping, request->messages,
                                    abandon, &s};
     TVBO_TRY(tvbo_farm_create(&arena, setup, &s.farm, err));
@@ -348,7 +338,7 @@ tvbo_status tvbo_study_lead(const tvbo_request *request, tvbo_outcome *outcome, 
     if (status == TVBO_STOPPED)
         status = conclude(&s, err);
     tvbo_worker_release(&worker);
-    status = tvbo_output_close(&s.output, status, err);
+    status = close_files(&s, status, err);
     if ((status == TVBO_OK || status == TVBO_REFUSED) && !tvbo_farm_dismiss(s.farm))
         request->abandon(status, &s.outcome, err);
     *outcome = s.outcome;
@@ -365,11 +355,12 @@ tvbo_status tvbo_study_serve(const tvbo_request *request, tvbo_error *err)
     TVBO_TRY(tvbo_share_text(&arena, &hashes, err));
     tvbo_job job;
     TVBO_TRY(tvbo_job_recall(&arena, text, hashes, &job, err));
+    tvbo_isolation isolation;
+    TVBO_TRY(isolate_plugins(&arena, request, &job, &isolation, err));
     tvbo_machine_survey();
     TVBO_TRY(tvbo_survey_ranks(&arena, &job, &(tvbo_survey){0}, err));
 
-    tvbo_isolation isolation;
-    tvbo_worker worker = worker_of(request, &job, &isolation);
+    tvbo_worker worker = {.job = &job, .isolation = request->check ? NULL : &isolation};
     const tvbo_stopping stopping = stopping_of(request);
     const tvbo_status status = tvbo_serve(tvbo_worker_performer(&worker), &stopping, err);
     tvbo_worker_release(&worker);

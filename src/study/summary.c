@@ -1,9 +1,7 @@
 #include "study/summary.h"
 
-#include "base/common.h"
 #include "base/text.h"
 #include "study/comparison.h"
-#include "study/precision.h"
 #include "study/statistics.h"
 
 typedef size_t status_counts[TVBO_SCOPES][TVBO_ROW_STATUSES];
@@ -69,7 +67,9 @@ bool tvbo_tell_damage(FILE *out, const char *path, const tvbo_damage *damage, co
                     damage->cells == 1 ? "" : "s");
     if (*what)
         tvbo_append(what, sizeof what, ", from cell %zu on", damage->first_cell);
-    else if (damage->frame)
+    if (damage->appendix)
+        tvbo_append(what, sizeof what, "%swhat its plug-ins recorded", *what ? ", and in " : "");
+    if (damage->frame && !*what)
         tvbo_append(what, sizeof what, "its labels, scales or summary");
     if (*what)
         fprintf(out, "tvbo_mc: %s is damaged in %s; %s\n", path, what, remedy);
@@ -115,6 +115,7 @@ tvbo_status tvbo_summarise(tvbo_store *store, bool save, tvbo_poll poll, FILE *o
     /* A complete file is verified, so that damage done during the run cannot reach its final table.
      * A run that stops early has no time for that. */
     if (save && outcome->complete) {
+        TVBO_TRY(tvbo_store_absorb_appendix(store, err));
         TVBO_TRY(tvbo_store_verify(store, tvbo_poll_part(poll, 0, 0.4), &damage, err));
         poll = tvbo_poll_part(poll, 0.4, 1);
     }
@@ -126,12 +127,6 @@ tvbo_status tvbo_summarise(tvbo_store *store, bool save, tvbo_poll poll, FILE *o
         TVBO_TRY(count_cell(store, cell, header.shard, counts, err));
         rows[cell].failed = (int64_t)(counts[TVBO_REPLICATION][TVBO_ROW_FAILED] - failed_before);
         TVBO_TRY(tvbo_cell_statistics(store, header.shard, cell, &rows[cell], err));
-        size_t due = (size_t)rows[cell].replications;
-        if (!isnan(rows[cell].precision.target))
-            TVBO_TRY(tvbo_replications_due(tvbo_rates_of(store, cell, &rows[cell], false),
-                                           &rows[cell].precision, &due, err));
-        counts[TVBO_REPLICATION][TVBO_ROW_PENDING] +=
-            due - tvbo_min(due, (size_t)rows[cell].replications);
     }
     TVBO_TRY(
         tvbo_compare_cells(store, header.shard, cells, rows, tvbo_poll_part(poll, 0.6, 1), err));

@@ -228,7 +228,7 @@ static bool is_far_from_limit(const tvbo_summary_row *row)
 
 static bool misses_target(const tvbo_summary_row *row)
 {
-    return row->done + row->failed >= row->precision.most &&
+    return row->done + row->failed == row->replications &&
            row->mean_regret.standard_error > row->precision.target;
 }
 
@@ -312,7 +312,8 @@ static void print_notes(FILE *out, size_t cells, const tvbo_summary_row *rows)
     if (missed)
         fprintf(
             out,
-            "! This cell reached max_replications with a standard error above target_se = %g.\n",
+            "! The standard error is above target_se = %g: max_replications was too few, or the "
+            "pilot varied too little.\n",
             rows->precision.target);
 }
 

@@ -11,14 +11,14 @@ tvbo_rows tvbo_rows_of(const tvbo_message *message, const tvbo_layout *layout)
 tvbo_list tvbo_curves_in(const tvbo_message *result, const tvbo_layout *layout)
 {
     tvbo_list curves = tvbo_curves_create(NULL, layout->extent[TVBO_AXIS_STEP]);
-    curves.items = result->attachments[0].data;
-    curves.count = curves.capacity = result->attachments[0].bytes / curves.item_size;
+    curves.items = result->attachments[TVBO_CURVES].data;
+    curves.count = curves.capacity = result->attachments[TVBO_CURVES].bytes / curves.item_size;
     return curves;
 }
 
 void tvbo_attach_curves(tvbo_message *result, const tvbo_list *curves)
 {
-    result->attachments[0] =
+    result->attachments[TVBO_CURVES] =
         (tvbo_attachment){.bytes = curves->count * curves->item_size, .data = curves->items};
 }
 

@@ -11,6 +11,9 @@
 /* TVBO_TASK_LOAD is for a plug-ins' host alone, and loads the cell's plug-in. */
 enum { TVBO_TASK_SPACE = TVBO_SCOPES, TVBO_TASK_PLAN, TVBO_TASK_LOAD };
 
+/* A result's attachments are its rows' curves, and the text of its rank's log of modules. */
+enum { TVBO_CURVES, TVBO_MODULES };
+
 /* Gives the rows that a message holds in its payload. */
 tvbo_rows tvbo_rows_of(const tvbo_message *message, const tvbo_layout *layout);
 

@@ -3,9 +3,11 @@
 #include "base/background.h"
 #include "objective/table.h"
 #include "parallel/grid.h"
+#include "python/modules.h"
 #include "replication/planner.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_ROW_BYTES = 1 << 30 }; /* A row travels as one message. */
 /* A batch that turns out slow is handed in after so long, so that its rows are saved and the rest
@@ -217,6 +219,12 @@ static bool needs_host(const task_context *t, tvbo_scope scope)
                               (!is_spectrum(scope) && tvbo_source_of(t->cell->objective)->load));
 }
 
+/* A replication's index picks its random streams. A pilot's lie beyond those of any study. */
+static size_t stream_of(const tvbo_message *task, size_t row)
+{
+    return tvbo_range_at(task->rows, row) + (task->is_pilot ? (size_t)1 << 31 : 0);
+}
+
 static tvbo_status fill_row(task_context *t, const tvbo_rows *rows, size_t row, tvbo_error *err)
 {
     tvbo_simulation *simulation = &t->worker->simulation;
@@ -228,7 +236,7 @@ static tvbo_status fill_row(task_context *t, const tvbo_rows *rows, size_t row, 
     if (!is_spectrum(rows->scope))
         TVBO_TRY(tvbo_ensemble_survey(&simulation->ensemble, tvbo_poll_part(poll, 0, 0), err));
     if (rows->scope == TVBO_REPLICATION)
-        return tvbo_replicate(simulation, tvbo_range_at(t->task->rows, row), poll, rows, row, err);
+        return tvbo_replicate(simulation, stream_of(t->task, row), poll, rows, row, err);
     tvbo_givens givens = {.expected_maximum = &t->worker->maxima->value,
                           .solver = {.solve = solve_in_group, .context = &t->result->group}};
     if (rows->scope == TVBO_SPECTRUM) {
@@ -253,11 +261,11 @@ static void note_failure(task_context *t, size_t row, tvbo_error *failure)
     const tvbo_status status = failure->status;
     /* In a plug-ins' host, the rank that it serves adds the replication's number. */
     if (tvbo_scopes[t->task->kind].replicated && t->worker->isolation)
-        tvbo_add_context(failure, "replication %zu", tvbo_range_at(t->task->rows, row));
-    t->result->postponed = status == TVBO_POSTPONED;
-    if (status == TVBO_POSTPONED || (status == TVBO_STOPPED && *failure->key))
+        tvbo_add_context(failure, "%sreplication %zu", t->task->is_pilot ? "pilot " : "",
+                         tvbo_range_at(t->task->rows, row));
+    if (status == TVBO_STOPPED && *failure->key)
         snprintf(t->result->remark, sizeof t->result->remark, "%.500s", failure->message);
-    if (status != TVBO_POSTPONED && (t->err->status == TVBO_OK || tvbo_ends_run(status)))
+    if (t->err->status == TVBO_OK || tvbo_ends_run(status))
         *t->err = *failure;
 }
 
@@ -285,6 +293,13 @@ static tvbo_status fill_rows(task_context *t)
     t->result->payload = rows.buffer;
     t->result->bytes = tvbo_rows_bytes(&rows);
     tvbo_attach_curves(t->result, &curves);
+    if (needs_host(t, rows.scope)) {
+        char *modules = NULL;
+        TVBO_TRY(
+            tvbo_module_log_read(t->worker->isolation->module_log, t->arena, &modules, t->err));
+        t->result->attachments[TVBO_MODULES] =
+            (tvbo_attachment){.bytes = strlen(modules) + 1, .data = modules};
+    }
     return t->err->status;
 }
 

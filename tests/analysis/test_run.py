@@ -65,12 +65,12 @@ def test_functions_run_on_two_ranks_and_only_a_changed_one_is_redone(capsys):
     assert_array_equal(second.stack("cumulative_regret")[2], regrets[0])
 
 
-FINGERPRINTED = """
+SHIPPED = """
 import dataclasses, enum, functools, re
 import numpy as np
-import helper
+import helper, late
 from other import bonus
-from tvbo_mc.fingerprint import Fingerprint
+from tvbo_mc.pickling import pickle_whole
 WORDS, WEIGHTS, PATTERN = {"a", "b", "c", "d"}, np.array([1.0, 2.0]), re.compile("x")
 
 class Kind(enum.Enum):
@@ -92,15 +92,15 @@ def factorial(n):
 
 def make(closed):
     def score(view, default=50):
-        import late
-        return Model.make(), WORDS, WEIGHTS, PATTERN, Kind, factorial, helper.f, bonus, closed, 60
+        values = WORDS, WEIGHTS, PATTERN, closed, 60
+        return values, Model.make(), Kind, factorial, helper.f, bonus, late
     return score
 
 unrelated = 70
-print(Fingerprint(functools.partial(make(80), default=90)).text)
+print(pickle_whole(functools.update_wrapper(functools.partial(make(80), default=90), make))[1])
 """
 FILES = {
-    "main.py": FINGERPRINTED,
+    "main.py": SHIPPED,
     "helper.py": "import numpy\ndef f(): return numpy.pi * 100",
     "other.py": "SIZE = 110\ndef bonus(): return SIZE",
     "late.py": "from later import inner\nVALUE = 120",
@@ -108,7 +108,7 @@ FILES = {
 }
 
 
-def test_a_fingerprint_changes_with_what_the_function_uses_and_with_nothing_else(tmp_path):
+def test_a_digest_changes_with_what_the_function_uses_and_with_nothing_else(tmp_path):
     """One process makes them all, in copies of itself, to spare the time that imports take."""
     changes = [str(number) for number in range(10, 140, 10) if number != 70]
     changes += ['"d"', "2.0", '"x"']
@@ -117,8 +117,7 @@ def test_a_fingerprint_changes_with_what_the_function_uses_and_with_nothing_else
     for place, (old, new) in enumerate([("^", ""), *harmless, *edits]):
         (tmp_path / str(place) / "later").mkdir(parents=True)
         for name, text in FILES.items():
-            own = old != "^" or not name.startswith("late")
-            (tmp_path / str(place) / name).write_text(re.sub(old, new, text) if own else text)
+            (tmp_path / str(place) / name).write_text(re.sub(old, new, text))
     driver = (
         "import os, runpy, sys, numpy, tvbo_mc\n"
         "for folder in sys.argv[1:]:\n"
@@ -129,13 +128,13 @@ def test_a_fingerprint_changes_with_what_the_function_uses_and_with_nothing_else
         "    os.wait()\n"
     )
 
-    def fingerprints(seed, count):
+    def digests(seed, count):
         command = [sys.executable, "-uc", driver, *map(str, range(count))]
         variables = ENVIRONMENT | {"PYTHONHASHSEED": seed}
         return subprocess.check_output(command, env=variables, text=True).split()
 
-    original, *others = fingerprints("1", 1 + len(harmless) + len(edits))
-    assert fingerprints("2", 1) == [original]
+    original, *others = digests("1", 1 + len(harmless) + len(edits))
+    assert digests("2", 1) == [original]
     assert others[: len(harmless)] == [original] * len(harmless)
     assert len({original, *others}) == 1 + len(edits)
 
@@ -186,6 +185,59 @@ def test_each_replication_has_its_own_copy_of_what_a_function_uses():
     for name, expected in ("calls", 10), ("last", 3628800), ("misses", 11):
         assert_array_equal(results.stack(f"custom_{name}")[:, :, -1], expected)
     assert results.parameters["policy_parameter_unused"].tolist() == [0.1, 0.2]
+
+
+def test_a_functions_late_import_is_noticed_by_the_same_rule(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    job = SMALL | {"policy": {"choose": lambda view: __import__("my_choice").BEST}}
+    (tmp_path / "my_choice.py").write_text("BEST = 1")
+    run(job, "mine.h5")
+    (tmp_path / "my_choice.py").write_text("BEST = 2")
+    with pytest.raises(JobError, match=r"my_choice\.py.*--redo policy=default"):
+        run(job, "mine.h5")
+
+
+ORDINARY = """
+import dataclasses, functools, multiprocessing
+import library
+from tvbo_mc import run
+
+ARMS = {"ant", "bee", "cat", "dog", "eel", "fox"}
+
+@dataclasses.dataclass
+class Rule:
+    shift: int = 1
+
+@functools.singledispatch
+def place(value):
+    return value
+
+@place.register
+def _(value: str):
+    return place("abcdef".index(value[0]) + Rule().shift) % 6
+
+def start(view):
+    with library.LOCK, multiprocessing.Pool(1) as pool:
+        view.state = pool.map(place, ARMS)
+
+job = {"study": {"n": 6, "replications": 1, "trace": True}, "space": {"points": 6},
+       "time": {"kernel": "constant"},
+       "policy": {"start": start, "choose": lambda view: view.state[view.step - 1]}}
+print(*run(job, "mine.h5", overwrite=True, progress=False).cell().choice.values[0])
+"""
+
+
+def test_an_ordinary_script_runs_and_repeats(tmp_path):
+    """The library is on PYTHONPATH, as environment modules put it, and cannot be pickled."""
+    (tmp_path / "modules/library-1.0.dist-info").mkdir(parents=True)
+    (tmp_path / "modules/library-1.0.dist-info/RECORD").write_text("library.py,,")
+    (tmp_path / "modules/library.py").write_text("import threading\nLOCK = threading.Lock()")
+    (tmp_path / "script.py").write_text(ORDINARY)
+    variables = ENVIRONMENT | {"PYTHONPATH": f"{ROOT / 'analysis'}:{tmp_path / 'modules'}"}
+    variables.pop("PYTHONHASHSEED", None)
+    command = [sys.executable, "script.py"]
+    found = {subprocess.check_output(command, env=variables).splitlines()[-1] for _ in range(3)}
+    assert [sorted(map(int, line.split())) for line in found] == [list(range(6))]
 
 
 def test_a_missing_folder_is_refused():

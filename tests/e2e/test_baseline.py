@@ -1,11 +1,9 @@
 """A swept baseline is taken at its best value, cross-fitted between even and odd replications."""
 
-import shutil
-
 import h5py
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy import stats
 
 from support.compare import assert_same_results
@@ -110,14 +108,3 @@ def test_equal_values_do_not_flatter_the_baseline(tmp_path):
     regrets = summary["mean_regret"][:].reshape(4, trials)
     flattered = regrets[3] - regrets[:3].min(axis=0)
     assert flattered.mean() > 6 * stats.sem(flattered)
-
-
-def test_a_result_of_0_2_0_gains_the_best_value_when_its_job_is_run_again(tmp_path):
-    fixture = ROOT / "tests/fixtures/format1_swept"
-    shutil.copy(fixture.with_suffix(".h5"), tmp_path / "old.h5")
-    before = printed_rows(launch(tmp_path, "--status", "old.h5").stdout)
-    assert [row["baseline"] for row in before] == ["-", "cell 0"]
-    after = launch(tmp_path, fixture.with_suffix(".cfg"), "-o", "old.h5").stdout
-    assert [row["baseline"] for row in printed_rows(after)] == ["cell 1", "-"]
-    with h5py.File(tmp_path / "old.h5") as new, h5py.File(fixture.with_suffix(".h5")) as old:
-        assert_array_equal(*(at_the_end(file, "cumulative_regret") for file in (new, old)))

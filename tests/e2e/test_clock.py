@@ -2,11 +2,9 @@
 
 import math
 import os
-import shutil
 import subprocess
 from fractions import Fraction
 
-import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -352,18 +350,3 @@ def test_the_library_gives_a_value_for_every_tick(tmp_path):
     (cell,) = cells(study(tmp_path, text + model))
     expected = np.column_stack([cell["choice"][1], cell["observation"][1]])
     assert_array_equal(np.array(printed.split(), float).reshape(-1, 2), expected)
-
-
-def test_a_file_from_before_kept_is_extended(tmp_path):
-    fixture = ROOT / "tests/fixtures/format1_forgetting"
-    shutil.copy(fixture.with_suffix(".h5"), tmp_path / "old.h5")
-    more = "--set=study.replications=3"
-    done = launch(tmp_path, fixture.with_suffix(".cfg"), "-o", "old.h5", more)
-    assert done.returncode == 0, done.stderr
-    (old,), (new,) = (
-        cells(h5py.File(p)) for p in (fixture.with_suffix(".h5"), tmp_path / "old.h5")
-    )
-    assert_array_equal(new["observation"][:2], old["observation"])
-    assert_array_equal(new["kept"], [[-1] * 6, [-1] * 6, [1, 2, 3, 3, 3, 3]])
-    assert_array_equal(new["forgotten_at"], [[-1] * 6, [-1] * 6, [4, 5, 6, -1, -1, -1]])
-    assert "damaged" not in launch(tmp_path, "--status", "old.h5").stdout

@@ -11,8 +11,7 @@ from support.checksums import sum_again
 from support.compare import assert_same_results
 from support.kills import survive_kills
 from support.models import random_job
-from support.printed import printed_rows
-from support.runner import ROOT, cells, job_text, launch, study
+from support.runner import cells, job_text, launch, study
 
 RBF = {"kernel": "rbf", "lengthscale": 1}
 COSINES = {"kernel": "cosines", "frequencies": "0.1, 0.3"}
@@ -196,28 +195,6 @@ def test_status_refuses_what_it_cannot_read(tmp_path, whole):
     for name, cause in causes.items():
         (line,) = run(tmp_path, "--status", name, status=2).stderr.splitlines()
         assert cause in line
-
-
-def test_a_format_1_file_is_summarised_and_extended(tmp_path):
-    fixture = ROOT / "tests/fixtures/format1"
-    shutil.copy(fixture.with_suffix(".h5"), tmp_path / "old.h5")
-    with h5py.File(tmp_path / "old.h5", "r+") as old:
-        old.attrs["builds"] = "an earlier build\n"
-    old = h5py.File(fixture.with_suffix(".h5"))
-    shown = printed_rows(run(tmp_path, "--status", "old.h5").stdout)[0]
-    assert shown["replications"] == "3"
-    assert_allclose(
-        float(shown["regret per step"].split()[0]), old["summary/mean_regret"][0], 0, 0.005
-    )
-
-    run(tmp_path, fixture.with_suffix(".cfg"), "-o", "old.h5", "--set=study.replications=5")
-    new = h5py.File(tmp_path / "old.h5")
-    earlier, this = new.attrs["builds"].splitlines()
-    assert (earlier, this[:7]) == ("an earlier build", "tvbo_mc")
-    assert list(new["cells/0000/spectrum_status"]) == [1] * 5
-    for name in set(old["cells/0000"]) - {"engine_used", "jitter", "kernel_error"}:
-        kept = np.atleast_1d(old["cells/0000"][name][()])
-        assert_array_equal(np.atleast_1d(new["cells/0000"][name][()])[: len(kept)], kept, name)
 
 
 @pytest.mark.parametrize("seed", range(200, 206))

@@ -98,17 +98,37 @@ def test_a_slow_call_that_timed_out_is_tried_again(tmp_path, faulty):
     assert_array_equal(failures(tmp_path), 0)
 
 
-def test_hanging_replications_wait_for_the_rest_and_can_be_stopped(tmp_path, faulty):
+def test_work_before_a_hang_is_saved_and_a_stop_leaves_the_rest_pending(tmp_path, faulty):
     build(tmp_path)
-    with running(tmp_path, job(HANG)) as process:
-        others = f"{100 - faulty.sum()} of 100 replications"
-        while others not in launch(tmp_path, "--status", "job.h5").stdout:
+    with running(tmp_path, job(HANG), "--time-limit=1h") as process:
+        while (
+            f"incomplete: {50 + faulty.argmax()} of"
+            not in launch(tmp_path, "--status", "job.h5").stdout
+        ):
             assert process.poll() is None
         process.terminate()
-        _, messages = process.communicate(timeout=15)
+        process.communicate(timeout=15)
     assert process.returncode == 3
-    assert f"cell 1: replication {faulty.argmax()}: the plug-in has not returned" in messages
-    assert_array_equal(failures(tmp_path), -1 * faulty)
+    with h5py.File(tmp_path / "job.h5") as results:
+        assert_array_equal(results["cells/0001/status"][:][faulty], 0)
+
+
+@pytest.mark.long
+def test_legs_do_not_try_the_same_timeouts_for_ever(tmp_path, faulty):
+    """A leg has time for only some of them."""
+    options = ["--plugin-timeout=0.6s", "--time-limit=1.5s"]
+    statuses = [run(tmp_path, HANG, *options).returncode]
+    while statuses[-1] == 3:
+        assert len(statuses) < 50
+        statuses.append(launch(tmp_path, "job.cfg", *options).returncode)
+    assert (statuses[0], statuses[-1]) == (3, 1)
+    assert_array_equal(failures(tmp_path)[faulty], 6)
+
+
+def test_a_target_ends_though_some_replications_always_time_out(tmp_path):
+    options = ["--set=study.target_se=0.5", "--plugin-timeout=0.3s"]
+    done = run(tmp_path, HANG, *options)
+    assert (done.returncode, "pilot replication" in done.stderr) == (1, True)
 
 
 def test_no_host_outlives_a_killed_run(tmp_path):

@@ -1,7 +1,6 @@
 """The process in which a plug-in in Python runs: its faults, its output and its end."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -189,58 +188,6 @@ def test_globals_are_the_same_at_the_start_of_every_replication(tmp_path):
         assert len(np.unique([cell[name][:, -1] for cell in found])) == 1
 
 
-IMPORTERS = {
-    "mine.py": "\ufeffimport os.path as path, \\\r\n  first  # , unused\r\n"
-    "from os import sep as unused\n"
-    "def choose(view): import late; return 0\n",
-    "first.py": "try: from größe.inner import *\nfinally: pass\n",
-    "größe/inner.py": "from . import other\n",
-    "größe/other.py": "import first, last\n",
-    "last.py": "",
-    "late.py": "",
-    "unused.py": "",
-}
-
-
-def test_a_change_in_a_module_that_it_imports_is_noticed(tmp_path):
-    job = write(tmp_path, "")
-    (tmp_path / "größe").mkdir()
-    (tmp_path / "größe/loop").symlink_to(".")
-    for name, text in IMPORTERS.items():
-        (tmp_path / name).write_text(text, encoding="utf-8")
-    assert launch(tmp_path, "job.cfg").returncode == 0
-    for name, text in IMPORTERS.items():
-        (tmp_path / name).write_text(text + "# changed", encoding="utf-8")
-        done = launch(tmp_path, "job.cfg")
-        if name == "unused.py":
-            assert "is complete already" in done.stderr
-        else:
-            assert "modules that they import differ; to compute only" in done.stderr, name
-        (tmp_path / name).write_text(text, encoding="utf-8")
-
-    moved = shutil.copytree(tmp_path, tmp_path / "moved", True, shutil.ignore_patterns("moved"))
-    (moved / "mine.py").rename(moved / "renamed.py")
-    (moved / "job.cfg").write_text(job.replace("mine.py", "renamed.py"))
-    assert "is complete already" in launch(moved, "job.cfg").stderr
-
-
-def test_a_module_that_changes_during_the_run_is_not_used(tmp_path):
-    (tmp_path / "helper.py").write_text("CHOICE = 0")
-    source = (
-        "import helper, os, pathlib\n"
-        "def choose(view):\n"
-        "    if helper.CHOICE == 0:\n"
-        "        pathlib.Path('helper.py').write_text('CHOICE = 1  # changed')\n"
-        "        os._exit(1)\n"
-        "    return helper.CHOICE"
-    )
-    write(tmp_path, source)
-    done = launch(tmp_path, "job.cfg")
-    assert done.returncode == 1
-    assert "mine.py, or a module that it imports, does not have the bytes" in done.stderr
-    assert failures(tmp_path)[0][1] == -1  # It is pending, and not lost to the study.
-
-
 def test_check_starts_no_python(tmp_path):
     write(tmp_path, "open('loaded', 'w')")
     assert launch(tmp_path, "job.cfg", "--check").returncode == 0
@@ -279,15 +226,16 @@ def test_a_debugger_works_and_its_prompt_is_no_hang(tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("victim", ["rank", "host"])
+@pytest.mark.parametrize("victim", ["rank", "keeper", "host"])
 def test_python_does_not_outlive_a_kill(tmp_path, victim):
     """Its loop never returns to the interpreter, and no handler of a signal could run."""
     source = "def choose(view):\n    print('busy')\n    sum(range(10**15))"
     with running(tmp_path, write(tmp_path, source)) as run:
         assert run.stdout.readline() == "busy\n"
-        (host,) = (child for child in children_of(run.pid) if is_host(child))
+        (keeper,) = (child for child in children_of(run.pid) if is_host(child))
+        (host,) = children_of(keeper)
         (python,) = children_of(host)
-        os.kill(run.pid if victim == "rank" else host, signal.SIGKILL)
+        os.kill({"rank": run.pid, "keeper": keeper, "host": host}[victim], signal.SIGKILL)
         deadline = time.monotonic() + 10
         while is_running(python):
             assert time.monotonic() < deadline
@@ -297,3 +245,99 @@ def test_python_does_not_outlive_a_kill(tmp_path, victim):
 def is_host(pid):
     with open(f"/proc/{pid}/cmdline") as arguments:
         return "--host-plugins" in arguments.read()
+
+
+POOLS = """
+import multiprocessing
+
+def square(x):
+    return x * x
+
+def choose(view):
+    if view.step == 1:
+        with multiprocessing.get_context(METHOD).Pool(2) as pool:
+            view.record("sum", sum(pool.map(square, range(4))))
+    return 0
+"""
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_a_plugin_can_use_multiprocessing(tmp_path, method):
+    results = study(tmp_path, write(tmp_path, POOLS.replace("METHOD", repr(method))))
+    assert_array_equal(cells(results)[0]["custom_sum"], 14)
+
+
+USES_MPI = """
+import os, subprocess
+
+def start(view):
+    from mpi4py import MPI
+
+    view.record("size", MPI.COMM_WORLD.size)
+    files = [f"/proc/self/fd/{name}" for name in os.listdir("/proc/self/fd")]
+    view.record("results", sum(".h5" in os.path.realpath(file) for file in files))
+
+def choose(view):
+    return 0
+
+program = [os.environ["TVBO_MPIRUN"], "-np", "2", "printenv", "OMPI_COMM_WORLD_SIZE"]
+if not os.path.exists(f"launched {os.getpid()}"):
+    with open(f"launched {os.getpid()}", "w") as printed:
+        subprocess.run(program, stdin=subprocess.DEVNULL, stdout=printed, check=True)
+"""
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_plugin_can_use_mpi_for_itself(tmp_path, ranks):
+    (cell,) = cells(study(tmp_path, write(tmp_path, USES_MPI), ranks=ranks))
+    assert_array_equal(cell["custom_size"], 1)
+    assert_array_equal(cell["custom_results"], 0)
+    assert {path.read_text() for path in tmp_path.glob("launched *")} == {"2\n2\n"}
+
+
+LEAVES_PROCESSES = """
+import subprocess, time
+
+def choose(view):
+    if view.step == 1:
+        daemon = ["sh", "-c", "trap '' TERM; sleep 1000 > /dev/null & echo $!"]
+        subprocess.run(daemon, start_new_session=True)
+        time.sleep(view.parameters["pause"])
+    return 0
+"""
+
+
+@pytest.mark.parametrize("how", [None, signal.SIGTERM, signal.SIGKILL])
+def test_no_process_of_a_plugins_is_left_behind(tmp_path, how):
+    job = write(tmp_path, LEAVES_PROCESSES, 1, **{"parameter.pause": 1000 if how else 0})
+    with running(tmp_path, job) as run:
+        daemon = int(run.stdout.readline())
+        if how:
+            assert is_running(daemon)
+            run.send_signal(how)
+        run.communicate()
+    deadline = time.monotonic() + 10
+    while is_running(daemon):
+        assert time.monotonic() < deadline
+
+
+def test_a_signal_to_every_process_fails_no_replication(tmp_path):
+    """Slurm signals them all, in any order."""
+    source = "import os, time\ndef choose(view):\n    print(os.getpid())\n    time.sleep(1000)"
+    with running(tmp_path, write(tmp_path, source)) as run:
+        os.kill(int(run.stdout.readline()), signal.SIGTERM)
+        run.terminate()
+        assert run.wait() == 3
+    assert failures(tmp_path) == [[-1, -1]]
+
+
+@pytest.mark.long
+def test_rank_0s_python_serves_ranks_to_which_it_was_not_passed_on(tmp_path):
+    write(tmp_path, "import time\ndef choose(view):\n    time.sleep(0.02)\n    return 0", 4)
+    (tmp_path / "python3").write_text("#!/bin/sh\nexit 1")
+    (tmp_path / "python3").chmod(0o755)
+    bare = ["env", "-u", "TVBO_PYTHON", f"PATH={tmp_path}:{os.environ['PATH']}"]
+    both = [*command("job.cfg", ranks=1), ":", "-np", "1", *bare, *command("job.cfg")]
+    assert subprocess.run(both, cwd=tmp_path, capture_output=True).returncode == 0

@@ -1,14 +1,16 @@
 """What a plug-in records, as the result file stores it."""
 
+import os
 import shutil
 
 import h5py
 import numpy as np
+import pytest
 from numpy.testing import assert_array_equal
 
 from support import checksums
 from support.compare import assert_same_results
-from support.runner import cells, in_shards_and_legs, job_text, launch, study
+from support.runner import cells, in_shards_and_legs, job_text, launch, running, study
 
 RBF = {"kernel": "rbf", "lengthscale": 1}
 MINE = {"acquisition": "plugin", "plugin": "mine.py"}
@@ -117,3 +119,70 @@ def test_names_without_end_stop_the_run_and_leave_a_sound_file(tmp_path):
     assert (done.returncode, "over 64 different names" in done.stderr) == (1, True)
     assert launch(tmp_path, "--status", "job.h5").returncode == 3
     assert not list(tmp_path.glob("*draft*"))
+
+
+MANY_CELLS = """
+import os, time
+
+def choose(view):
+    view.record(f"in{view.parameters['k']:.0f}", view.random.random())
+    __import__("late")
+    return 0
+
+def finish(view):
+    if os.path.exists("hang") and view.parameters["k"] == 3:
+        print("hanging")
+        time.sleep(1000)
+"""
+
+
+@pytest.fixture(scope="module")
+def killed(tmp_path_factory):
+    """A file too large to copy at each commit, whose run was killed after two of three cells."""
+    folder = tmp_path_factory.mktemp("killed")
+    (folder / "mine.py").write_text(MANY_CELLS)
+    (folder / "late.py").write_text("")
+    job = job_text(
+        study={"n": 3, "replications": 4, "trace": "full"},
+        space={"points": 1250},
+        time=RBF,
+        policy=MINE | {"parameter.k": "1, 2, 3"},
+    )
+    whole = study(folder, job)
+    (folder / "hang").touch()
+    with running(folder, job) as run:
+        made = (folder / "job.h5").stat()
+        assert run.stdout.readline() == "hanging\n"
+        while "8 of 12" not in launch(folder, "--status", "job.h5").stdout:
+            assert run.poll() is None
+        run.kill()
+    assert (folder / "job.h5").stat().st_ino == made.st_ino
+    assert not list(folder.glob("*draft*"))
+    (folder / "hang").unlink()
+    return folder, whole
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("then", ["continue", "merge", "cut", "edit"])
+def test_a_large_file_saves_new_names_without_being_copied(killed, tmp_path, then):
+    folder, whole = killed
+    for name in "job.h5", "job.cfg", "mine.py", "late.py":
+        shutil.copy(folder / name, tmp_path)
+    path = tmp_path / "job.h5"
+    if then == "edit":
+        (tmp_path / "late.py").write_text("# changed")
+        assert "late.py, which" in launch(tmp_path, "job.cfg").stderr
+        return
+    if then == "merge":
+        assert launch(tmp_path, "--merge", "new.h5", path).returncode == 3
+        (tmp_path / "new.h5").replace(path)
+    if then == "cut":
+        os.truncate(path, path.stat().st_size - 8)
+        assert launch(tmp_path, "--status", path).returncode == 2
+    done = launch(tmp_path, "job.cfg")
+    assert (done.returncode, "damaged" in done.stderr) == (0, then == "cut")
+    with h5py.File(path) as results, h5py.File(folder / "job.h5") as before:
+        assert_same_results(results, whole)
+        assert results.attrs["modules"] == whole.attrs["modules"]
+        is_kept = np.array_equal(*(file["cells/0001/seconds"] for file in (results, before)))
+        assert is_kept == (then != "cut")

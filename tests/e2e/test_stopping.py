@@ -193,3 +193,19 @@ def test_check_runs_nothing_and_compares_the_longest_task_with_the_limit(tmp_pat
     short = launch(tmp_path, "job.cfg", "--check", "--time-limit=5s")
     assert (short.returncode, "the longest task takes" in short.stderr) == (2, True)
     assert not list(tmp_path.glob("*.h5*"))
+
+
+@pytest.mark.long
+def test_a_leg_does_the_work_that_fits_before_work_that_cannot(tmp_path):
+    """One replication of the second policy takes minutes."""
+    job = job_text(
+        study={"n": 3000, "replications": 4},
+        space={"points": 8},
+        time={"kernel": "constant"},
+        policy_cheap={"beta": 2},
+        policy_slow={"beta": 2, "learn": "all"},
+    )
+    (tmp_path / "job.cfg").write_text(job)
+    assert launch(tmp_path, "job.cfg", "--time-limit=3s").returncode == 3
+    with h5py.File(tmp_path / "job.h5") as results:
+        assert list(results["summary/replications_done"]) == [4, 0]

@@ -59,6 +59,14 @@ def test_draws_have_the_covariance_of_a_brownian_motion(tmp_path):
     assert_allclose(white @ white.T / 2000, np.eye(40), 0, 5 * np.sqrt(2 / 2000))
 
 
+def test_the_engines_agree_on_the_lower_bound_of_a_long_run(tmp_path):
+    run = {"n": 1000, "replications": 1, "engine": "dense, recursive"}
+    space = {"points": 12, "kernel": "matern", "nu": "1/2"}
+    job = job_text(study=run, space=space, time=WIENER | {"rate": 0.01})
+    dense, recursive = cells(study(tmp_path, job))
+    assert_allclose(recursive["lower_bound"], dense["lower_bound"], 1e-6)
+
+
 def test_without_a_rate_it_is_the_constant_kernel(tmp_path):
     job = job_text(study=RUN, time_a={**WIENER, "rate": 0}, time_b={"kernel": "constant"})
     still, constant = cells(study(tmp_path, job))

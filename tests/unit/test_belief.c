@@ -375,8 +375,13 @@ static void try_engines(tvbo_model model, spacing gaps, losses kind, const char 
         s->work.demand = demand;
         assert_ok(
             tvbo_engine_ways(&scratch, &tvbo_engine_auto, &s->work, &s->temporal, &ways, &err));
-        for (size_t i = 0; i < ways.count; i++)
-            try_way(s, &ways.plans[i]);
+        for (tvbo_engine_plan *plan = ways.plans; plan < ways.plans + ways.count; plan++) {
+            /* These costs have the belief always replay, go to and fro, and never replay. */
+            static const double step_seconds[] = {0, 3e-7, 1};
+            if (kind == DROPS_UNPLANNED)
+                plan->step_seconds = step_seconds[demand % TVBO_COUNT_OF(step_seconds)];
+            try_way(s, plan);
+        }
     }
 }
 
@@ -417,7 +422,7 @@ UNIT_TEST(engines_drop_any_observation_or_refuse_to)
     try_kernels(DROPS_ANY);
 }
 
-UNIT_TEST(a_general_engine_takes_over_at_drops_that_were_not_planned)
+UNIT_TEST(drops_that_were_not_planned_are_replayed_or_left_to_a_general_engine)
 {
     try_kernels(DROPS_UNPLANNED);
 }
@@ -449,7 +454,7 @@ int main(void)
         cmocka_unit_test(engines_give_the_textbook_posterior_whatever_they_are_asked),
         cmocka_unit_test(engines_start_again_from_the_latest_observations),
         cmocka_unit_test(engines_drop_any_observation_or_refuse_to),
-        cmocka_unit_test(a_general_engine_takes_over_at_drops_that_were_not_planned),
+        cmocka_unit_test(drops_that_were_not_planned_are_replayed_or_left_to_a_general_engine),
         cmocka_unit_test(engines_give_the_textbook_posterior_and_its_slopes_at_any_points)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

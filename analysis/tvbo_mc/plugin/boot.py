@@ -9,7 +9,8 @@ import sys
 import types
 
 SOCKET, LIFELINE = 3, 4
-PACKAGE, MODULES = "_tvbo_plugin", ("channel", "view", "failures", "scripts", "serving")
+PACKAGE = "_tvbo_plugin"
+MODULES = ("channel", "view", "failures", "libraries", "modules", "scripts", "serving")
 
 
 def hold_lifeline() -> None:
@@ -19,7 +20,7 @@ def hold_lifeline() -> None:
     fcntl.fcntl(LIFELINE, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def main(sources: list[bytes]) -> None:
+def main(sources: list[bytes], module_log: int) -> None:
     """Answers with an empty line, or with the reason that this Python will not do."""
     hold_lifeline()
     # A child that held the socket would hide this process's end.
@@ -35,4 +36,4 @@ def main(sources: list[bytes]) -> None:
         os.write(SOCKET, f"{sys.executable}: {reason}\n".encode(errors="replace"))
         return
     os.write(SOCKET, b"\n")
-    module.serve(SOCKET)
+    module.serve(SOCKET, module_log)

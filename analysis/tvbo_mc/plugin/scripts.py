@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import gc
 import random
 import sys
@@ -23,14 +22,16 @@ def seed_globals(seed: list[int]) -> None:
 class Script:
     """A file is read once, and runs with its folder first on the path, as Python runs a script."""
 
-    def __init__(self, path: str, version: str) -> None:
+    def __init__(self, path: str) -> None:
         file = Path(path)
-        self._code = compile(file.read_bytes(), path, "exec", dont_inherit=True)
-        if str(file.parent) not in sys.path:
-            sys.path.insert(0, str(file.parent))
-        self.module = types.ModuleType(f"{file.stem}_{version}")
+        self.source = file.read_bytes()
+        self._code = compile(self.source, path, "exec", dont_inherit=True)
+        # Under its own name, the file can be imported by the workers that multiprocessing starts.
+        is_free = file.stem.isidentifier() and file.stem not in sys.modules
+        self.module = types.ModuleType(file.stem if is_free else "tvbo_plugin")
         self.module.__file__, sys.modules[self.module.__name__] = path, self.module
-        self.has_run, self._module_count = False, 0
+        sys.path.insert(0, str(file.parent))
+        self._module_count = 0
 
     def run(self) -> None:
         """Sets the file's globals afresh. What it draws at random is the same on every rank."""
@@ -39,7 +40,4 @@ class Script:
         gc.collect()  # The old globals may be large, and are often in cycles.
         if len(sys.modules) != self._module_count:
             gc.freeze()  # Later collections pass over the new libraries, and so are quick.
-        self.has_run, self._module_count = True, len(sys.modules)
-
-
-script_at = functools.cache(Script)
+        self._module_count = len(sys.modules)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import operator
 import sys
-import types
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +22,8 @@ from .channel import (
     Channel,
 )
 from .failures import Misuse, explain
-from .scripts import Script, script_at, seed_globals
+from .modules import ModuleLog
+from .scripts import Script, seed_globals
 from .view import View, read_only
 
 if TYPE_CHECKING:
@@ -62,80 +62,86 @@ def _choice(view: View, result: Any) -> Reply:
 
 def _setting(
     text: str, numbers: NDArray[np.float64]
-) -> tuple[Script, dict[str, float], NDArray[np.float64], NDArray[np.float64]]:
-    """Gives the script, the parameters, the points, and the numbers that follow them."""
-    path, version, *names = text.split("\n")
+) -> tuple[dict[str, float], NDArray[np.float64], NDArray[np.float64]]:
+    """Gives the parameters, the points, and the numbers that follow them."""
+    names = text.splitlines()
     count, axes = numbers[:2].astype(int)
     values, rest = np.split(numbers[2:], [len(names)])
     points, rest = read_only(rest[: count * axes].reshape(count, axes)), rest[count * axes :]
     parameters = {name: float(values[place]) for place, name in enumerate(names)}
-    return script_at(path, version), parameters, points, rest
+    return parameters, points, rest
 
 
 class Server:
     """Each method answers one kind of message. A process plays one replication at a time."""
 
-    policy: types.ModuleType
+    script: Script
     view: View
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, module_log: int) -> None:
         self.channel = channel
+        self.modules = ModuleLog(module_log) if module_log >= 0 else None
+        self.has_loaded = False
 
     def load(self, text: str, _: NDArray[np.float64]) -> Reply:
-        path, version, *wanted = text.split("\n")
-        script = script_at(path, version)
-        if is_new := not script.has_run:
-            script.run()
-        defined = [callable(getattr(script.module, name, None)) for name in wanted]
+        path, plugin_hash, *wanted = text.split("\n")
+        if not self.has_loaded:
+            self.script = Script(path)
+            self.script.run()
+            if self.modules:
+                self.modules.begin(path, self.script.source, plugin_hash)
+            self.has_loaded = True
+        defined = [callable(getattr(self.script.module, name, None)) for name in wanted]
         if sum(defined) != 1:
             names = " and ".join(f"`{name}`" for name in wanted)
             choice = "one of the functions" if len(wanted) > 1 else "the function"
             raise Misuse(f"{path} must define {choice} {names}")
-        return np.array([defined.index(True), is_new], float), ""
+        return np.array([defined.index(True)], float), ""
 
     def start(self, text: str, numbers: NDArray[np.float64]) -> Reply:
-        script, parameters, points, rest = _setting(text, numbers)
+        parameters, points, rest = _setting(text, numbers)
         most_steps, continuous, *seed = rest[: 2 + SEED_WORDS].astype(int).tolist()
-        script.run()
+        self.script.run()
         seed_globals(seed)
-        self.policy = script.module
         self.view = View(self.channel, points, parameters, most_steps, bool(continuous), seed)
         return self._call_hook("start", rest[2 + SEED_WORDS :])
 
     def step(self, _: str, numbers: NDArray[np.float64]) -> Reply:
-        view, score = self.view, getattr(self.policy, "score", None)
+        view, score = self.view, getattr(self.script.module, "score", None)
         view._move(numbers)
         if callable(score):
             scores = _array("score", score(view), len(view.points), "scores in a flat array")
             return scores, view._was_read
-        choice, form = _choice(view, self.policy.choose(view))
+        choice, form = _choice(view, self.script.module.choose(view))
         return choice, form + view._was_read
 
     def finish(self, _: str, numbers: NDArray[np.float64]) -> Reply:
         return self._call_hook("finish", numbers)
 
     def evaluate(self, text: str, numbers: NDArray[np.float64]) -> Reply:
-        script, parameters, points, (time,) = _setting(text, numbers)
-        values = script.module.evaluate(points, float(time), parameters)
+        parameters, points, (time,) = _setting(text, numbers)
+        values = self.script.module.evaluate(points, float(time), parameters)
         return _array("evaluate", values, len(points), "values in a flat array"), ""
 
-    def notice_debugger(self, event: str, _: object) -> None:
-        """A person at a debugger's prompt must not be taken for a hang."""
+    def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Takes an audit event. A person at a debugger's prompt must not be taken for a hang."""
+        if self.modules:
+            self.modules.notice(event, arguments)
         if event == "pdb.Pdb":
             self.channel.send(DEBUGGING)
             self.channel.flush()
 
     def _call_hook(self, name: str, numbers: NDArray[np.float64]) -> Reply:
         self.view._move(numbers)
-        if callable(hook := getattr(self.policy, name, None)):
+        if callable(hook := getattr(self.script.module, name, None)):
             hook(self.view)
         return NOTHING, ""
 
 
-def serve(socket: int) -> None:
+def serve(socket: int, module_log: int) -> None:
     """Answers the program until it closes the socket."""
     channel = Channel(socket)
-    server = Server(channel)
+    server = Server(channel, module_log)
     methods = {
         LOAD: server.load,
         START: server.start,
@@ -143,7 +149,7 @@ def serve(socket: int) -> None:
         FINISH: server.finish,
         EVALUATE: server.evaluate,
     }
-    sys.addaudithook(server.notice_debugger)
+    sys.addaudithook(server.notice)
     # Whole lines survive a kill, and do not mix with those of other ranks.
     # PYTHONUNBUFFERED would have each word written alone.
     sys.stdout.reconfigure(line_buffering=True, write_through=False)  # type: ignore[union-attr]
