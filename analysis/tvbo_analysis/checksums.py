@@ -2,12 +2,13 @@
 
 import math
 import zlib
+from typing import Any
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from .file import ResultFile
+from .file import attributes_of
 
 NO_CHECKSUM = -1
 PIECE_BYTES = 1 << 22
@@ -23,13 +24,9 @@ def _piece_rows(dataset: h5py.Dataset) -> int:
     return max(1, PIECE_BYTES // row_bytes)
 
 
-def _term(file: ResultFile, group: h5py.Group, name: str) -> int:
-    crc = zlib.crc32(name.encode())
-    if name.startswith("@"):
-        return zlib.crc32(group.attrs[name[1:]].encode(errors="surrogateescape") + b"\0", crc)
-    dataset = group[name]
+def _term(group: h5py.Group, name: str) -> int:
+    crc, dataset = zlib.crc32(name.encode()), group[name]
     if h5py.check_string_dtype(dataset.dtype):
-        file.check_pointers(dataset)
         return zlib.crc32(b"".join(text + b"\0" for text in dataset[...].flat), crc)
     if not dataset.shape:
         return zlib.crc32(dataset[...], crc)
@@ -39,21 +36,29 @@ def _term(file: ResultFile, group: h5py.Group, name: str) -> int:
     return crc
 
 
-def verify_fixed(file: ResultFile, group: h5py.Group) -> None:
-    """Raises ValueError if the group's text, scales or other fixed datasets have changed."""
-    if "covers" not in group.attrs:
-        return
-    if group.attrs["checksum"] != sum(_term(file, group, name) for name in covered_by(group)):
+def verify_fixed(group: h5py.Group) -> dict[str, Any]:
+    """Gives the group's attributes.
+
+    Raises ValueError if its text, scales or other fixed datasets have changed.
+    """
+    attributes = attributes_of(group)
+
+    def term(name: str) -> int:
+        if not name.startswith("@"):
+            return _term(group, name)
+        text = name + attributes[name[1:]] + "\0"
+        return zlib.crc32(text.encode(errors="surrogateescape"))
+
+    if "covers" in group.attrs and group.attrs["checksum"] != sum(map(term, covered_by(group))):
         raise ValueError(f"{group.name} differs from its checksum")
+    return attributes
 
 
-def row_sums(
-    file: ResultFile, checksum: h5py.Dataset, wanted: NDArray[np.bool_]
-) -> NDArray[np.int64]:
+def row_sums(checksum: h5py.Dataset, wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
     """What `checksum` should hold, in the wanted rows."""
     group, names = checksum.parent, covered_by(checksum)
     if not checksum.shape:
-        return np.array(sum(_term(file, group, name) for name in names) if wanted else 0)
+        return np.array(sum(_term(group, name) for name in names) if wanted else 0)
     sums, rows = np.zeros(checksum.shape, np.int64), np.flatnonzero(wanted)
     for name in names:
         dataset, start = group[name], zlib.crc32(name.encode())

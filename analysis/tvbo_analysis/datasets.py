@@ -38,8 +38,7 @@ class StoredArray(BackendArray):
             raise ValueError(f"{self.path} has been closed; call .load() on what must outlive it")
         with reading(self.path):
             dataset = self.file[self.name]
-            if is_text := h5py.check_string_dtype(self.dtype):
-                self.file.check_pointers(dataset)
+            is_text = h5py.check_string_dtype(self.dtype)
             values = np.asarray((dataset.asstr() if is_text else dataset)[key], self.dtype)
         if self.pending is not None:
             values[self.pending[key]] = np.nan if values.dtype.kind == "f" else -1
@@ -70,7 +69,6 @@ def _variable(file: ResultFile, dataset: h5py.Dataset, trusted: NDArray[np.bool_
     if h5py.h5ds.is_scale(dataset.id):
         axes = [name]
     elif "DIMENSION_LIST" in stored:
-        dataset.attrs["DIMENSION_LIST"]  # If it is damaged this raises, where `dims` would crash.
         axes = [[*axis.keys(), own][0] for axis, own in zip(dataset.dims, axes, strict=True)]
     return axes, indexing.LazilyIndexedArray(StoredArray(file, dataset, trusted)), attributes
 

@@ -1,7 +1,6 @@
 """Opens a result file, and says in one line what is wrong with one that cannot be read."""
 
 import os
-import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,11 +9,11 @@ from typing import Any
 import h5py
 import numpy as np
 
+from .inspection import inspect_text
 from .stream import Stream
 
 FORMAT_VERSION = 1
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
-TEXT_POINTER = struct.Struct("<IQI")  # the text's size, its heap, and its number there
 
 
 class ResultFileError(Exception):
@@ -36,21 +35,14 @@ class ResultFile(h5py.File):  # type: ignore[misc]
         super().close()
         self.stream.close()
 
-    def check_pointers(self, dataset: h5py.Dataset) -> None:
-        """Raises ValueError unless each value of a dataset of text points to text of its size."""
-        if (address := dataset.id.get_offset()) is None:  # h5repack has put it in chunks
-            return
-        pointers = self.stream.read_at(address, dataset.size * TEXT_POINTER.size)
-        for size, heap, number in TEXT_POINTER.iter_unpack(pointers):
-            if self.stream.heap(heap).get(number) != size:
-                raise ValueError(f"the text of {dataset.name} is broken")
-
 
 @contextmanager
 def reading(path: str | Path) -> Iterator[None]:
     """Translates h5py's exceptions, whose class depends on where HDF5 met the damage."""
     try:
         yield
+    except ChildProcessError as error:
+        raise ResultFileError(f"{path}: {error}") from error
     except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
         number = getattr(error, "errno", None)
         detail = " ".join(str(error).split())
@@ -67,8 +59,9 @@ def members_of(group: h5py.Group) -> list[str]:
 
 def attributes_of(node: h5py.HLObject) -> dict[str, Any]:
     """As Python values. Lists become tuples, so that they can be compared and grouped."""
-    names = [name for name in node.attrs if name not in ("checksum", "covers")]
-    values = {name: np.asarray(node.attrs[name]).tolist() for name in names}
+    stored = node.attrs
+    names = [name for name in stored if name not in ("checksum", "covers")]
+    values = {name: np.asarray(stored[name]).tolist() for name in names}
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
 
 
@@ -81,8 +74,10 @@ def opening(path: Path) -> Iterator[ResultFile]:
             if start.read(len(HDF5_SIGNATURE)) != HDF5_SIGNATURE:
                 raise ResultFileError(f"{path}: not a result file of tvbo_mc, or damaged")
         file = on_failure.enter_context(ResultFile(stream))
-        if "format" not in file.attrs or str(file.attrs["format"]) != "tvbo_mc":
-            raise ResultFileError(f"{path}: not a result file of tvbo_mc")
+        if "format" in file.attrs:
+            inspect_text(stream.fileno())
+        if str(file.attrs.get("format")) != "tvbo_mc":
+            raise ResultFileError(f"{path}: not a result file of tvbo_mc, or damaged")
         if (version := file.attrs["format_version"]) > FORMAT_VERSION:
             raise ResultFileError(
                 f"{path}: format {version} is newer than this package reads ({FORMAT_VERSION}); "

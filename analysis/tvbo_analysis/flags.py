@@ -64,10 +64,10 @@ class FlagReader:
         if name == "status":  # No checksum covers `seconds`, but no replication takes none.
             damaged |= wanted & (group["seconds"][()] == 0)
         if wanted.any() and (checksum := checksum_of(group, name)) is not None:
-            damaged |= wanted & (checksum[()] != row_sums(self.file, checksum, wanted))
+            damaged |= wanted & (checksum[()] != row_sums(checksum, wanted))
         if name == "status" and "objective_checksum" in group:  # Other cells may share it.
             done, checksum = wanted & (stored == DONE), group["objective_checksum"]
-            damaged |= done & (checksum[()] != row_sums(self.file, checksum, done))
+            damaged |= done & (checksum[()] != row_sums(checksum, done))
         return damaged
 
 

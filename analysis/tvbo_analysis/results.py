@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
@@ -13,11 +13,12 @@ import h5py
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from .checksums import NO_CHECKSUM, covered_by, row_sums, verify_fixed
 from .datasets import dataset_of
 from .design import Design, design_of
-from .file import ResultFile, attributes_of, members_of, opening, reading
+from .file import ResultFile, members_of, opening, reading
 from .flags import DAMAGED, DONE, FAILED, PENDING, FlagReader, Flags
 from .parameters import SECTIONS, varied_keys
 
@@ -33,8 +34,7 @@ def load(path: str | os.PathLike[str]) -> "Results":
     """Opens a finished, partial or live result file. Raises ResultFileError if it cannot."""
     path = Path(path)
     with opening(path) as file:
-        verify_fixed(file, file)
-        attrs = attributes_of(file)
+        attrs = verify_fixed(file)
         _expect("the file", attrs, ATTRIBUTES)
         summary = _summary(file, attrs["complete"])
         cells = [_parameters(file, number) for number in summary.index]
@@ -54,12 +54,12 @@ def load(path: str | os.PathLike[str]) -> "Results":
 def _summary(file: ResultFile, complete: bool) -> pd.DataFrame:
     """Its results are blank where a run is writing them, or was killed while it did."""
     group = file["summary"]
-    verify_fixed(file, group)
+    verify_fixed(group)
     if "checksum" not in group:
         return dataset_of(file, group, {}).to_dataframe()
     before = group["checksum"][:]
     summary = dataset_of(file, group, {}).to_dataframe().drop(columns="checksum")
-    sums = row_sums(file, group["checksum"], np.ones(len(before), bool))
+    sums = row_sums(group["checksum"], np.ones(len(before), bool))
     changing = (before != group["checksum"][:]) | ((before == NO_CHECKSUM) & (not complete))
     if np.any((sums != before) & ~changing):
         raise ValueError("the summary differs from its checksums")
@@ -69,9 +69,8 @@ def _summary(file: ResultFile, complete: bool) -> pd.DataFrame:
 
 
 def _parameters(file: ResultFile, number: int) -> dict[str, Any]:
-    group = _group(file, number)
-    verify_fixed(file, group)
-    return {"objective": "default"} | attributes_of(group)  # It has no section before 0.3.0.
+    """A file from before 0.3.0 has no objective section."""
+    return {"objective": "default"} | verify_fixed(_group(file, number))
 
 
 def _expect(owner: str, present: Container[str], names: list[str]) -> None:
@@ -128,6 +127,8 @@ class Results:
     _file: ResultFile
     _flags: FlagReader
     _whole: "Results | None" = None
+    _samples: dict[int, NDArray[np.intp]] = field(default_factory=dict)
+    """For some cells, the only replications that `read` gives; see failures.py."""
 
     @property
     def whole(self) -> "Results":
@@ -161,11 +162,16 @@ class Results:
         policies = summary["policy"]
         return list(summary.index[(firsts == first) & (policies == policies[first])])
 
+    def status(self, number: int) -> NDArray[np.int8]:
+        """The flag of each replication of a cell at this moment. A damaged one is pending."""
+        return self._flags_of(number)["status"].clip(min=PENDING)
+
     def progress(self) -> pd.DataFrame:
         """How many replications of each cell are pending, done and failed at this moment."""
-        codes = {"pending": [PENDING, DAMAGED], "done": [DONE], "failed": [FAILED]}
-        flags = (self._flags_of(number)["status"] for number in self)
-        counts = [[np.isin(status, own).sum() for own in codes.values()] for status in flags]
+        codes = {"pending": PENDING, "done": DONE, "failed": FAILED}
+        counts = [
+            [np.sum(own == code) for code in codes.values()] for own in map(self.status, self)
+        ]
         return pd.DataFrame(counts, index=self.summary.index, columns=list(codes))
 
     def damage(self) -> "pd.Series[int]":
@@ -221,11 +227,14 @@ class Results:
         """A cell by its number, with its finished replications. Naming datasets is quicker."""
         parameters = self.parameters.loc[number].dropna().to_dict()
         flags = self._flags_of(number)
+        partial = self.partial or _count_damage(flags) > 0
+        if number in self._samples:
+            left_out = np.setdiff1d(np.arange(len(flags["status"])), self._samples[number])
+            flags["status"][left_out] = PENDING
         with reading(self.path):
             cell = dataset_of(self._file, _group(self._file, number), flags, names)
         if self.has_tick:
             cell = _with_times(cell, self.summary.loc[number].to_dict())
-        partial = self.partial or _count_damage(flags) > 0
         return cell.assign_attrs(parameters, cell=number, partial=int(partial))
 
     def stack(self, name: str) -> xr.DataArray:

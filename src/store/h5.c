@@ -106,10 +106,14 @@ hid_t tvbo_h5_text(void)
     return text_type;
 }
 
-/* An attribute that exists is rewritten in place. Closes `space`. */
+/* A number that exists is rewritten in place, but text is replaced. Its length may differ, and
+ * rewriting it would have HDF5 add to the heap that holds the old text. In a clone of another file
+ * that heap may have damage which reading does not show. Closes `space`. */
 static void set_attribute(hid_t object, const char *name, hid_t type, hid_t space,
                           const void *value)
 {
+    if (H5Tget_class(type) == H5T_STRING && H5Aexists(object, name) > 0)
+        H5Adelete(object, name);
     const hid_t attribute = H5Aexists(object, name) > 0
                                 ? H5Aopen(object, name, H5P_DEFAULT)
                                 : H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
@@ -139,8 +143,6 @@ void tvbo_h5_set_names(hid_t object, const char *name, const char *names)
     const hid_t type = H5Tcopy(H5T_C_S1);
     H5Tset_cset(type, H5T_CSET_UTF8);
     H5Tset_size(type, strlen(names) + 1);
-    if (H5Aexists(object, name) > 0) /* Its length may differ. */
-        H5Adelete(object, name);
     tvbo_h5_set(object, name, type, names);
     H5Tclose(type);
 }
@@ -234,10 +236,12 @@ void tvbo_h5_dataset(hid_t group, const char *name, const char *long_name, hid_t
 
 void tvbo_h5_separate(hid_t group, const char *name)
 {
-    H5O_info_t info = {0};
+    /* From HDF5 1.12 on, the names without a number depend on how the library was configured. */
 #if H5_VERSION_GE(1, 12, 0)
-    H5Oget_info_by_name(group, name, &info, H5O_INFO_BASIC, H5P_DEFAULT);
+    H5O_info2_t info = {0};
+    H5Oget_info_by_name3(group, name, &info, H5O_INFO_BASIC, H5P_DEFAULT);
 #else
+    H5O_info_t info = {0};
     H5Oget_info_by_name(group, name, &info, H5P_DEFAULT);
 #endif
     if (info.rc < 2)

@@ -2,16 +2,16 @@
 
 #include "base/child.h"
 #include "store/checksum.h"
-#include "store/heaps.h"
 #include "store/structure.h"
 #include "store/summary.h"
 
 #include <math.h>
-#include <signal.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 static char *const requests[] = {
@@ -39,14 +39,34 @@ static void tell(int parent, double reached)
     tvbo_socket_send(parent, &reached, sizeof reached);
 }
 
-/* Each step takes milliseconds. The timer that ends a spin counts only processor time, so a slow
- * disk or a busy node cannot run it out. */
+/* Each step of reading takes milliseconds, so one that takes this long is spinning. Only the
+ * reading thread's processor time counts: a slow disk, a busy node and OpenBLAS's idle threads add
+ * nothing. */
+static const double STEP_SECONDS = 0.5;
+static clockid_t reader_clock;
+static _Atomic double step_start;
+
+static double reader_seconds(void)
+{
+    struct timespec used = {0};
+    clock_gettime(reader_clock, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
 static bool restart_timer(void *context, double share)
 {
     (void)share;
     (void)context;
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 500000}, NULL);
+    atomic_store(&step_start, reader_seconds());
     return true;
+}
+
+static void *exit_if_reader_spins(void *context)
+{
+    (void)context;
+    while (reader_seconds() < atomic_load(&step_start) + STEP_SECONDS)
+        usleep(20000);
+    _exit(EXIT_FAILURE);
 }
 
 static void require(bool condition)
@@ -90,49 +110,42 @@ static void read_attributes(hid_t object)
     H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, read_attribute, NULL);
 }
 
-static herr_t read_member(hid_t group, const char *name, const H5L_info_t *info, void *extents)
+static herr_t read_member(hid_t group, const char *name, const H5L_info_t *info, void *context)
 {
-    (void)info;
+    (void)context;
+    if (info->type != H5L_TYPE_HARD) /* A link that the user has added may lead nowhere. */
+        return 0;
     const hid_t member = H5Oopen(group, name, H5P_DEFAULT);
     read_attributes(member);
-    if (H5Iget_type(member) == H5I_DATASET) {
-        const tvbo_extent values = {H5Dget_offset(member), H5Dget_storage_size(member)};
-        if (values.start != HADDR_UNDEF && values.size > BUFSIZ)
-            require(tvbo_list_append(extents, &values, 1, &(tvbo_error){0}) == TVBO_OK);
-    }
     H5Oclose(member);
     return 0;
 }
 
-/* With a list of extents, it reads the members too, and adds the large ones to the list. */
-static void inspect_group(hid_t file, const char *path, tvbo_list *extents)
+static void inspect_group(hid_t file, const char *path, bool with_members)
 {
     const hid_t group = H5Gopen2(file, path, H5P_DEFAULT);
     if (H5Aexists(group, "checksum") == 0)
         read_attributes(group);
     require(tvbo_checksum_holds(group, (tvbo_poll){.go_on = restart_timer}));
-    if (extents)
-        H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, read_member, extents);
+    if (with_members)
+        H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, read_member, NULL);
     H5Gclose(group);
     require(true);
 }
 
-static void inspect_frame(const char *path, hid_t file, int parent)
+static void inspect_frame(hid_t file, int parent)
 {
     TVBO_SCOPED_ARENA(arena);
-    tvbo_list extents = TVBO_LIST(&arena, tvbo_extent);
     size_t cells = 0;
     tvbo_summary_row *rows = NULL;
-    if (H5Lexists(file, TVBO_IDENTITY, H5P_DEFAULT) > 0)
-        read_member(file, TVBO_IDENTITY, NULL, &extents);
-    inspect_group(file, "summary", &extents);
+    inspect_group(file, "/", true);
+    inspect_group(file, "summary", true);
     require(tvbo_summary_read(file, "", &arena, &cells, &rows, &(tvbo_error){0}) == TVBO_OK);
     require(tvbo_summary_holds(file, cells));
     for (size_t cell = 0; cell < cells; cell++) {
         tell(parent, TVBO_SOUND_HEADER + (double)cell / (double)cells);
-        inspect_group(file, tvbo_path_of_cell(cell).text, &extents);
+        inspect_group(file, tvbo_path_of_cell(cell).text, true);
     }
-    require(tvbo_heaps_are_sound(path, &extents, (tvbo_poll){.go_on = restart_timer}));
 }
 
 void tvbo_inspect_if_asked(int argc, char **argv)
@@ -143,19 +156,21 @@ void tvbo_inspect_if_asked(int argc, char **argv)
     const int parent = tvbo_child_attach();
     /* A crash is an answer, so it leaves neither a message nor a core file. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    require(freopen("/dev/null", "w", stderr) != NULL);
-    signal(SIGVTALRM, SIG_DFL);
     tvbo_h5_start();
+    require(freopen("/dev/null", "w", stderr) != NULL);
+    require(pthread_getcpuclockid(pthread_self(), &reader_clock) == 0);
+    pthread_t watchdog;
+    require(pthread_create(&watchdog, NULL, exit_if_reader_spins, NULL) == 0);
     tell(parent, TVBO_UNSOUND);
 
     const hid_t file = tvbo_h5_file(argv[2], TVBO_H5_READ);
     const bool known = H5Aexists(file, "format_version") > 0 &&
                        tvbo_h5_get_integer(file, "format_version") <= TVBO_FORMAT_VERSION;
     if (known)
-        inspect_group(file, "/", NULL);
+        inspect_group(file, "/", false);
     tell(parent, TVBO_SOUND_HEADER);
     if (known && frame)
-        inspect_frame(argv[2], file, parent);
+        inspect_frame(file, parent);
     tell(parent, TVBO_SOUND_FRAME);
     _exit(EXIT_SUCCESS);
 }

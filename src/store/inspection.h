@@ -1,5 +1,6 @@
 /* HDF5 keeps text in heaps that have no checksum, and spins or crashes on a damaged one. So a child
- * process reads a file's text before this one does. */
+ * process reads a file's text before this one does, under a limit on processor time, and compares
+ * it with the file's own checksums. */
 #pragma once
 
 #include "base/timing.h"

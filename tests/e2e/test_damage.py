@@ -1,7 +1,9 @@
 """A damaged file gives the right numbers or a notice, and continuing mends it or refuses."""
 
+import re
 import shutil
 import subprocess
+import sys
 import warnings
 
 import h5py
@@ -15,7 +17,7 @@ from tvbo_analysis.cli import main as report
 from support.checksums import expected, sum_again
 from support.compare import assert_same_results
 from support.damage import BLOCK, JOB, Study, zero
-from support.runner import ROOT, cells, launch
+from support.runner import ROOT, cells, compile_c, launch
 
 FORMAT1 = ROOT / "tests/fixtures/format1.h5"
 
@@ -76,11 +78,57 @@ def test_a_zeroed_heap_hangs_nothing_in_a_file_without_checksums(tmp_path, start
 
 
 @pytest.mark.parametrize(("byte", "bit"), [(6, 4), (8, 64), (9, 32), (17, 32)])
-def test_a_heap_that_hdf5_accepts_and_python_does_not_is_mended(sound, tmp_path, byte, bit):
-    """The bytes are of the last heap's head, and of its first entry's number."""
+def test_a_flipped_bit_in_a_heap_is_harmless_or_mended(sound, tmp_path, byte, bit):
+    """The bytes are of a heap's head, and of its first entry's number.
+
+    That heap has none of the root's text, without which a file is refused.
+    """
     contents = bytearray(sound.path.read_bytes())
-    contents[contents.rindex(b"GCOL") + byte] ^= bit
-    assert sound.judge(tmp_path, bytes(contents)) == ("sound" if byte == 6 else "mended")
+    starts = [found.start() for found in re.finditer(b"GCOL", contents)]
+    heaps = [at for at in starts if not re.search(rb"tvbo_mc|\[study]", contents[at : at + BLOCK])]
+    contents[heaps[-1] + byte] ^= bit
+    assert sound.judge(tmp_path, bytes(contents)) != "refused"
+
+
+def test_a_merge_writes_to_no_heap_of_its_first_shard(sound, path):
+    """Reading does not show all the damage that would spoil a heap when text is added to it."""
+    for index in range(2):
+        launch(path.parent, "job.cfg", f"--shard={index}/2")
+    launch(path.parent, "--merge", "all.h5", "job.0-of-2.h5", "job.1-of-2.h5")
+    shard, merged = ((path.parent / name).read_bytes() for name in ("job.0-of-2.h5", "all.h5"))
+    starts = [found.start() for found in re.finditer(b"GCOL", shard)]
+    assert starts
+    for start in starts:  # No heap is smaller than a block.
+        assert merged[start : start + BLOCK] == shard[start : start + BLOCK]
+    done = launch(path.parent, "--status", "all.h5")
+    assert (done.returncode, done.stdout) == (0, sound.table)
+    assert sound.loads(path.parent / "all.h5")
+
+
+def test_busy_threads_beside_the_reader_are_not_taken_for_a_spin(sound, path):
+    library = path.parent / "busy_thread.so"
+    compile_c(ROOT / "tests/e2e/busy_thread.c", library, "-shared", "-fPIC", "-pthread", "-ldl")
+    preloaded = {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    done = launch(path.parent, "--status", path, environment=preloaded)
+    assert (done.returncode, done.stdout) == (0, sound.table)
+    assert (path.parent / "was_busy").exists()
+
+
+def test_a_python_that_cannot_start_is_not_taken_for_damage(path, monkeypatch):
+    for python in "false", "no-such-python":
+        monkeypatch.setattr(sys, "executable", python)
+        with pytest.raises(ResultFileError, match="h5: cannot start"):
+            load(path)
+
+
+def test_bytes_after_the_end_and_links_that_lead_nowhere_are_not_damage(sound, path):
+    with h5py.File(path, "r+") as file:
+        file["elsewhere"] = h5py.ExternalLink("missing.h5", "/")
+        file["nowhere"], file["notes/root"] = h5py.SoftLink("/missing"), file["/"]
+        file["notes/none"] = file["notes"].attrs["none"] = h5py.Empty(h5py.string_dtype())
+    path.write_bytes(path.read_bytes() + b"GCOL\x01" + bytes(BLOCK))
+    assert launch(path.parent, "--status", path).stdout == sound.table
+    assert sound.loads(path)
 
 
 def test_a_cell_that_hdf5_cannot_read_is_computed_again(sound, path):
