@@ -2,65 +2,95 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .failures import comparable, final_regrets
 from .parameters import symbol_of, texts_of
 from .results import Results
 from .tables import Bold, Table, estimate_text
 
 LEVEL = 0.05
+ROUNDING = 1e-9  # Differences below this share of the regrets are taken for rounding.
+COLUMNS = ["regret", "regret_se", "p", "best", "compared"]
+UNTESTED = (
+    "† Not tested: the difference from the least mean is the same in every replication, or there "
+    "is only one. It shows nothing about other data."
+)
+FAILURES = (
+    "What any policy of a column failed is left out for all, so the column says nothing about "
+    "those objectives. A policy that fails when its own run goes badly is still flattered."
+)
+NOT_COMPARED = "A policy with no value has failed too often to be compared."
 
 
-def _final_regrets(results: Results, number: int) -> "pd.Series[float]":
-    """Of each finished replication: held regret per unit of time, or else regret per step."""
-    cell = results.read(number, "held_regret", "cumulative_regret")
-    name, span = (
-        ("held_regret", "step_time") if "held_regret" in cell else ("cumulative_regret", "step")
-    )
-    ends = cell[name][:, -1].to_numpy() / cell[span].to_numpy()[-1]
-    return pd.Series(ends, cell["replication"].to_numpy())
+def p_of_worse(own: "pd.Series[float]", other: "pd.Series[float]") -> float:
+    """Of Student's paired, one-sided test that `own` has the greater mean.
 
-
-def paired_p(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
-    """Of Student's two-sided test, on the replications that both have."""
+    It is 1 if the two are equal throughout, and otherwise NaN if their difference does not vary.
+    """
     from scipy.special import stdtr  # Loading SciPy would slow every import of the package.
 
-    gaps = (first - second).dropna().to_numpy()
-    if len(gaps) < 2 or not gaps.any():
+    gaps = own - other
+    rounding = ROUNDING * max(own.abs().max(), other.abs().max())
+    if gaps.abs().max() <= rounding:
         return 1
-    error = gaps.std(ddof=1) / math.sqrt(len(gaps))
-    return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / error)) if error else 0
+    if gaps.max() - gaps.min() <= rounding:
+        return math.nan
+    return float(stdtr(len(gaps) - 1, -gaps.mean() * math.sqrt(len(gaps)) / gaps.std()))
 
 
 def judge(regrets: "dict[int, pd.Series[float]]") -> pd.DataFrame:
-    """The cells of one setting, each against the one with the least mean.
+    """The cells of one setting, each against the least mean on the replications that all have.
 
-    The data pick that cell, so any pair might have been tested, and the correction counts them all.
+    The data pick that cell, so any ordered pair might have been tested, and the correction counts
+    them all. A cell that has no replications is not judged, and takes none from the others.
     """
-    best = min(regrets.values(), key=np.mean)
-    tests = max(1, math.comb(len(regrets), 2))
-    rows = [
-        (own.mean(), own.sem(), min(1, tests * paired_p(own, best))) for own in regrets.values()
-    ]
-    return pd.DataFrame(rows, list(regrets), ["regret", "regret_se", "p"])
+    shared = pd.DataFrame({cell: own for cell, own in regrets.items() if len(own)}).dropna()
+    unjudged: tuple[Any, ...] = math.nan, math.nan, math.nan, False, 0
+    rows = dict.fromkeys(regrets, unjudged)
+    if len(shared):
+        least, tests = shared[shared.mean().idxmin()], max(1, math.perm(shared.shape[1], 2))
+        for cell in regrets.keys() & shared.columns:
+            own = shared[cell]
+            p = float(np.minimum(1, tests * p_of_worse(own, least)))
+            rows[cell] = own.mean(), own.sem(), p, p >= LEVEL, len(own)
+    return pd.DataFrame(list(rows.values()), list(rows), COLUMNS)
+
+
+def _headline_regrets(results: Results, number: int) -> "pd.Series[float]":
+    """Of each replication: held regret per unit of time, or else regret per step."""
+    regrets = final_regrets(results, number)
+    return regrets["held_regret" if "held_regret" in regrets else "mean_regret"]
 
 
 def compare(results: Results) -> pd.DataFrame:
-    """A row for each cell that has a finished replication.
+    """A row for each cell that has a replication done or failed.
 
-    It has the varied keys, `regret`, `regret_se`, the corrected `p` of the test against the best
-    cell of its setting, and `best`, which is true unless that test finds it worse.
+    It has the varied keys; `regret` and `regret_se` over the `compared` replications, which all
+    the cells of its setting have done; the corrected `p` of the test that it is worse than the
+    least mean there, or NaN if there is no test; `best`, which is true if that is at least 5%; and
+    the number of its replications that `failed`.
     """
-    design, settings = results.design, []
-    for cells in design.split(results, design.setting_keys):
-        regrets = {cell: _final_regrets(results, cell) for cell in cells}
-        if finished := {cell: own for cell, own in regrets.items() if len(own)}:
-            settings.append(judge(finished))
-    judged = pd.concat(settings) if settings else pd.DataFrame(columns=["regret", "regret_se", "p"])
-    table = results.parameters[results.varied].join(judged, how="inner")
-    return table.assign(best=table["p"] >= LEVEL).rename_axis("cell")
+    design, narrowed, progress = results.design, comparable(results), results.progress()
+    settings = [
+        judge({cell: _headline_regrets(narrowed, cell) for cell in cells})
+        for cells in design.split(results, design.setting_keys)
+    ]
+    judged = pd.concat(settings or [judge({})]).assign(failed=progress["failed"])
+    started = progress["done"] + progress["failed"] > 0
+    return results.parameters.loc[started, results.varied].join(judged).rename_axis("cell")
+
+
+def _entry(row: "pd.Series[Any]") -> str:
+    text = estimate_text(row["regret"], row["regret_se"])
+    if text and math.isnan(row["p"]):
+        text += " †"
+    if row["failed"]:
+        text = f"{text} ({row['failed']} failed)".lstrip()
+    return Bold(text) if row["best"] else text
 
 
 @dataclass(frozen=True)
@@ -75,10 +105,8 @@ def comparison_table(results: Results) -> Comparison | None:
     settings = design.split(results, design.setting_keys)
     if max(map(len, settings)) < 2:
         return None
-    entries = {
-        cell: (Bold if row["best"] else str)(estimate_text(row["regret"], row["regret_se"]))
-        for cell, row in compare(results).iterrows()
-    }
+    judged = compare(results)
+    entries = {cell: _entry(row) for cell, row in judged.iterrows()}
     measure = "Held regret per unit of time" if results.has_tick else "Regret per step"
     head = []
     for key in design.setting_keys:
@@ -90,9 +118,21 @@ def comparison_table(results: Results) -> Comparison | None:
         row = {columns[cell]: entries.get(cell, "") for cell in cells}
         name = design.label(cells[0], design.policy_keys)
         body.append([name, *(row.get(index, "") for index in range(len(settings)))])
+    compared = judged["compared"]
+    if judged["failed"].any() or (compared < results.progress()["done"][judged.index]).any():
+        counts = (compared.reindex(cells, fill_value=0).max() for cells in settings)
+        body.append(["replications compared", *map(str, counts)])
     notes = [
-        f"{measure}, ± one standard error.",
-        "Bold marks each column's best and those not significantly worse, by paired t-tests at "
-        f"{LEVEL:.0%} with Bonferroni's correction for all the pairs in the column.",
+        f"{measure}, ± one standard error, on the replications that all the policies of a column "
+        "have done.",
+        "Bold marks each column's least mean and those not significantly worse, by one-sided "
+        f"paired t-tests at {LEVEL:.0%} with Bonferroni's correction for all the ordered pairs in "
+        "the column.",
     ]
+    if (judged["p"].isna() & (compared > 0)).any():
+        notes.append(UNTESTED)
+    if judged["failed"].any():
+        notes.append(FAILURES)
+    if judged["failed"][compared == 0].any():
+        notes.append(NOT_COMPARED)
     return Comparison(Table(head or [["policy", measure.lower()]], body), notes)

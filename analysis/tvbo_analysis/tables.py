@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,20 @@ FAR_FROM_LIMIT = (
     "grows without bound."
 )
 EXPONENT = "Exponents are over the second half of the run: 1 for linear growth, and 0 for none."
+FAILED = (
+    "A mean leaves out its cell's failures, which may be the hard objectives, so it cannot be set "
+    "beside the others."
+)
+DIFFERENCES = (
+    "Differences leave out what any policy of the setting failed; a cell that would leave too few "
+    "has none."
+)
+CONSTANT = (
+    "A regret with no ± is the same in every replication: it is one run, and shows nothing about "
+    "other data."
+)
+ROUNDING = 1e-12  # An error this small beside its value comes from replications that are the same.
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Bold(str):
@@ -56,16 +71,24 @@ class Table:
         return [Table(cut(self.head, i), cut(self.body, i)) for i in range(1, count + 1, size)]
 
 
+def _as_printed(value: float, error: float) -> str:
+    if math.isnan(error) or error <= ROUNDING * abs(value):
+        return f"{value:.0f}" if 999 <= abs(value) < 1e12 else f"{value:.3g}"
+    size, decimals = max(abs(value), error), 1 - math.floor(math.log10(error))
+    if size < 1e-6 or size >= 1e12 or decimals > 9:
+        return f"{value:.{max(1, math.floor(math.log10(size)) + decimals)}e} ± {error:.1e}"
+    return f"{value:.{max(0, decimals)}f} ± {error:.{max(0, decimals)}f}"
+
+
+def _power_of_ten(exponent: re.Match[str]) -> str:
+    return "×10" + str(int(exponent[1])).translate(SUPERSCRIPTS)
+
+
 def estimate_text(value: float, error: float) -> str:
-    """To two digits of the standard error, as tvbo_mc prints it."""
+    """To two digits of the standard error: the digits that tvbo_mc prints, in a paper's signs."""
     if math.isnan(value):
         return ""
-    if error > 0:
-        decimals = min(9, max(0, 1 - math.floor(math.log10(error))))
-        text = f"{value:.{decimals}f} ± {error:.{decimals}f}"
-    else:
-        text = f"{value:.3g}" if value < 999 else f"{value:.0f}"
-    return "−" + text[1:] if text.startswith("-") else text
+    return re.sub(r"e([-+]\d+)", _power_of_ten, _as_printed(value, error)).replace("-", "−")
 
 
 def _estimates(results: Results, name: str) -> list[str]:
@@ -76,6 +99,10 @@ def _estimates(results: Results, name: str) -> list[str]:
 def _counts(results: Results, name: str) -> list[str]:
     column = results.summary.reindex(columns=[name], fill_value=-1)[name]
     return [str(count) if count >= 0 else "" for count in column]
+
+
+def _failures(results: Results) -> list[str]:
+    return [text if text != "0" else "" for text in _counts(results, "replications_failed")]
 
 
 def _differences(results: Results) -> list[str]:
@@ -103,7 +130,7 @@ def _has_swept_baseline(results: Results) -> bool:
     return bool((firsts.index == firsts).any())
 
 
-def summary_notes(results: Results) -> list[str]:
+def _baseline_notes(results: Results) -> list[str]:
     """Sentences that name the baseline, if there is one."""
     firsts = [int(text) for text in _counts(results, "first_baseline_cell") if text]
     if not firsts:
@@ -119,6 +146,17 @@ def summary_notes(results: Results) -> list[str]:
         "Odd replications pick that value for the even ones, and even for odd; two cells are named "
         "if they disagree.",
     ]
+
+
+def summary_notes(results: Results) -> list[str]:
+    """What a reader of the summary must know, to set one cell beside another."""
+    notes = _baseline_notes(results)
+    if any(_failures(results)):
+        notes += [FAILED, DIFFERENCES] if notes else [FAILED]
+    means, errors = results.summary["mean_regret"], results.summary["mean_regret_se"]
+    if ((means > 0) & (errors <= ROUNDING * means)).any():
+        notes.append(CONSTANT)
+    return notes
 
 
 def _table(results: Results, columns: dict[str, list[str]]) -> pd.DataFrame:
@@ -137,10 +175,9 @@ def _table(results: Results, columns: dict[str, list[str]]) -> pd.DataFrame:
 
 
 def summary_table(results: Results) -> pd.DataFrame:
-    failed = [text if text != "0" else "" for text in _counts(results, "replications_failed")]
     columns = {
         "done": _counts(results, "replications_done"),
-        "failed": failed,
+        "failed": _failures(results),
         "held regret": _estimates(results, "held_regret"),
         "held difference": _estimates(results, "held_regret_difference"),
         "held baseline": _baselines(results, "held_") if _has_swept_baseline(results) else [],
@@ -178,10 +215,10 @@ def _exponents(results: Results, name: str, limits: list[str]) -> list[str]:
 def growth_notes(table: pd.DataFrame) -> list[str]:
     """What a reader of Table 1 must know, to set an exponent beside a limit."""
     exponents = table.filter(like="exponent so far").to_numpy().ravel()
-    if len(exponents) == 0:
-        return []
-    is_far = any(text.endswith("*") for text in exponents)
-    return [EXPONENT, FAR_FROM_LIMIT] if is_far else [EXPONENT]
+    notes = [EXPONENT] if len(exponents) else []
+    if any(text.endswith("*") for text in exponents):
+        notes.append(FAR_FROM_LIMIT)
+    return [*notes, FAILED] if "failed" in table else notes
 
 
 def growth_table(results: Results) -> pd.DataFrame:
@@ -194,6 +231,7 @@ def growth_table(results: Results) -> pd.DataFrame:
         for number, name in summary["kernel_class"].items()
     ]
     columns = {
+        "failed": _failures(results),
         "regret in the limit": regrets,
         "regret's exponent so far": _exponents(results, "growth_exponent", regrets),
         "count in the limit": counts,

@@ -3,10 +3,14 @@
 #include "study/rates.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A value that trails the best by fewer standard errors than this may be tied with it. */
 static const double TIED_WITHIN = 3;
+
+/* A cell's failures may not leave its setting less than this share of the replications. */
+static const double LEAST_SHARE = 0.1;
 
 /* A contest is among the values of one swept baseline, and is kept at the first of its cells. */
 typedef struct contest {
@@ -14,13 +18,113 @@ typedef struct contest {
     tvbo_moments tied_gap; /* of the squared standard errors of the gaps to values that are tied */
 } contest;
 
+/* A sample is a set of replications. */
+typedef struct sample {
+    size_t length;
+    bool *has; /* NULL stands for all below `length`. */
+} sample;
+
 typedef struct comparing {
     tvbo_store *store;
     tvbo_shard shard;
     tvbo_summary_row *rows;
+    sample *samples; /* for each cell, the replications on which it may be compared */
     bool held;
     contest *contests; /* a place for each cell */
 } comparing;
+
+static bool is_in(sample s, size_t replication)
+{
+    return replication < s.length && (!s.has || s.has[replication]);
+}
+
+/* A setting is known by the first cell of its baseline. An unswept baseline's own `first_baseline`
+ * is −1, or a cell on another clock. */
+static size_t setting_of(const tvbo_summary_row *rows, size_t cell)
+{
+    const int64_t first = rows[cell].first_baseline;
+    const bool is_baseline = first < 0 || strcmp(rows[cell].policy, rows[first].policy) == 0;
+    return is_baseline && !tvbo_has_swept_baseline(rows, cell) ? cell : (size_t)first;
+}
+
+typedef struct member {
+    size_t setting, cell;
+    double failed_share;
+} member;
+
+static int by_setting_and_failures(const void *first, const void *second)
+{
+    const member *a = first, *b = second;
+    if (a->setting != b->setting)
+        return a->setting < b->setting ? -1 : 1;
+    if (a->failed_share != b->failed_share)
+        return a->failed_share < b->failed_share ? -1 : 1;
+    return a->cell < b->cell ? -1 : 1;
+}
+
+/* Gives the fewest replications to which failures may cut a setting. */
+static double fewest_to_keep(const comparing *c, const member *first, const member *end)
+{
+    double most_done = 0, fewest_finished = INFINITY;
+    for (const member *m = first; m < end; m++) {
+        const tvbo_summary_row *row = &c->rows[m->cell];
+        most_done = fmax(most_done, (double)row->done);
+        if (row->done > 0)
+            fewest_finished = fmin(fewest_finished, (double)(row->done + row->failed));
+    }
+    return fmax(2, LEAST_SHARE * fmin(most_done, fewest_finished));
+}
+
+/* The cells of one setting narrow its sample in turn, those that fail least often first. */
+static tvbo_status narrow_setting(const comparing *c, tvbo_arena *arena, const member *first,
+                                  const member *end, tvbo_error *err)
+{
+    const double fewest = fewest_to_keep(c, first, end);
+    sample shared = {.length = SIZE_MAX};
+    for (const member *m = first; m < end; m++) {
+        c->samples[m->cell] = shared;
+        if (m->failed_share == 0 || end - first == 1)
+            continue;
+        const size_t length =
+            tvbo_store_size(c->store, m->cell, tvbo_failure_field(TVBO_REPLICATION));
+        int8_t *flags = TVBO_NEW(arena, int8_t, length);
+        bool *has = TVBO_NEW(arena, bool, length);
+        TVBO_TRY(tvbo_arena_check(arena, err));
+        TVBO_TRY(tvbo_store_read_flags(c->store, m->cell, TVBO_REPLICATION,
+                                       (tvbo_range){0, length, 1}, flags, err));
+        double count = 0;
+        for (size_t i = 0; i < length; i++) {
+            has[i] = flags[i] == TVBO_ROW_DONE && is_in(shared, i);
+            count += has[i];
+        }
+        if (count >= fewest)
+            shared = (sample){length, has};
+        else
+            c->samples[m->cell].length = 0;
+    }
+    for (const member *m = first; m < end; m++)
+        if (c->samples[m->cell].length > 0)
+            c->samples[m->cell] = shared;
+    return TVBO_OK;
+}
+
+static tvbo_status choose_samples(const comparing *c, tvbo_arena *arena, size_t cells,
+                                  tvbo_error *err)
+{
+    member *members = TVBO_NEW(arena, member, cells);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t cell = 0; cell < cells; cell++) {
+        const double failed = (double)c->rows[cell].failed, done = (double)c->rows[cell].done;
+        members[cell] = (member){setting_of(c->rows, cell), cell, failed / fmax(1, done + failed)};
+    }
+    qsort(members, cells, sizeof *members, by_setting_and_failures);
+    for (const member *first = members, *end = first; first < members + cells; first = end) {
+        while (end < members + cells && end->setting == first->setting)
+            end++;
+        TVBO_TRY(narrow_setting(c, arena, first, end, err));
+    }
+    return TVBO_OK;
+}
 
 /* These are the differences of a cell from one other on its even replications, and from one on its
  * odd. Replications of one index have the same seed, so they are a pair even where rounding has
@@ -35,7 +139,11 @@ static tvbo_status read_rates(const comparing *c, int64_t cell, tvbo_range rows,
                               tvbo_error *err)
 {
     const tvbo_rates rates = tvbo_rates_of(c->store, (size_t)cell, &c->rows[cell], c->held);
-    return tvbo_read_rates(&rates, rows, values, err);
+    TVBO_TRY(tvbo_read_rates(&rates, rows, values, err));
+    for (size_t i = 0; i < rows.count; i++)
+        if (!is_in(c->samples[cell], tvbo_range_at(rows, i)))
+            values[i] = NAN;
+    return TVBO_OK;
 }
 
 static tvbo_status add_pairs(void *context, tvbo_range run, tvbo_row_status status, tvbo_error *err)
@@ -144,9 +252,12 @@ tvbo_status tvbo_compare_cells(tvbo_store *store, tvbo_shard shard, size_t cells
     enum { PASSES = sizeof passes / sizeof *passes };
     for (size_t cell = 0; cell < cells; cell++)
         rows[cell].held_comparison = TVBO_NO_COMPARISON;
+    TVBO_SCOPED_ARENA(scratch);
+    comparing c = {store, shard, rows, .samples = TVBO_NEW(&scratch, sample, cells)};
+    TVBO_TRY(choose_samples(&c, &scratch, cells, err));
     for (size_t held = 0; held < 2; held++) {
-        TVBO_SCOPED_ARENA(scratch);
-        const comparing c = {store, shard, rows, held, TVBO_NEW(&scratch, contest, cells)};
+        c.held = held;
+        c.contests = TVBO_NEW(&scratch, contest, cells);
         TVBO_TRY(tvbo_arena_check(&scratch, err));
         for (size_t pass = 0; pass < PASSES; pass++) {
             tvbo_tell_share(poll, (double)(held * PASSES + pass) / (2 * PASSES));

@@ -24,6 +24,7 @@ typedef enum column {
     POLICY,
     FIRST_SWEPT_KEY,
     DONE = FIRST_SWEPT_KEY + MOST_SWEPT_KEYS,
+    FAILED,
     HELD,
     HELD_DIFFERENCE,
     HELD_BASELINE,
@@ -62,6 +63,7 @@ static const tvbo_column usual_columns[COLUMNS] = {
     [STEPS] = {.title = "n"},
     [POLICY] = {.title = "policy"},
     [DONE] = {.title = "replications"},
+    [FAILED] = {.title = "failed"},
     [HELD] = {.title = "held regret", .stays = true},
     [HELD_DIFFERENCE] = {.title = "held less baseline", .stays = true},
     [HELD_BASELINE] = {.title = "held baseline"},
@@ -96,19 +98,28 @@ typedef struct table {
 
 #define APPEND(l, c, ...) tvbo_append((l)->fields[c], sizeof(l)->fields[c], __VA_ARGS__)
 
-/* Appends an estimate, rounded to two digits of its standard error. */
+/* An error this small beside its value is rounding, in replications that are all the same. */
+static bool is_rounding(tvbo_estimate estimate)
+{
+    return estimate.standard_error <= 1e-12 * fabs(estimate.value);
+}
+
+/* Appends an estimate, rounded to two digits of its standard error. An objective may have any
+ * units, so very small and very large numbers get an exponent. */
 static void append_estimate(tvbo_texts *l, column c, tvbo_estimate estimate)
 {
-    const double error = estimate.standard_error;
-    const double size = fmax(fabs(estimate.value), error);
-    if (size > 0 && (size < 1e-6 || size >= 1e12)) { /* An objective may have any units. */
-        APPEND(l, c, error > 0 ? "%.3g ± %.2g" : "%.3g", estimate.value, error);
-    } else if (error > 0) {
-        const int decimals = (int)fmin(9, fmax(0, 1 - floor(log10(error))));
-        APPEND(l, c, "%.*f ± %.*f", decimals, estimate.value, decimals, error);
-    } else if (!isnan(estimate.value)) {
-        APPEND(l, c, estimate.value < 999 ? "%.3g" : "%.0f", estimate.value);
+    const double value = estimate.value, error = estimate.standard_error;
+    if (isnan(value))
+        return;
+    if (isnan(error) || is_rounding(estimate)) {
+        APPEND(l, c, fabs(value) >= 999 && fabs(value) < 1e12 ? "%.0f" : "%.3g", value);
+        return;
     }
+    const double size = fmax(fabs(value), error), decimals = 1 - floor(log10(error));
+    if (size < 1e-6 || size >= 1e12 || decimals > 9)
+        APPEND(l, c, "%.*e ± %.1e", (int)fmax(1, floor(log10(size)) + decimals), value, error);
+    else
+        APPEND(l, c, "%.*f ± %.*f", (int)fmax(0, decimals), value, (int)fmax(0, decimals), error);
 }
 
 /* Tells whether a key starts here, in a row's `sweep`. Names and paths there may hold blanks. */
@@ -241,6 +252,8 @@ static void describe_results(const void *context, size_t cell, tvbo_texts *l)
     if (row->done != row->replications)
         APPEND(l, DONE, " of %" PRId64, row->replications);
     APPEND(l, DONE, "%s", misses_target(row) ? " !" : "");
+    if (row->failed > 0)
+        APPEND(l, FAILED, "%" PRId64, row->failed);
     append_estimate(l, HELD, row->held_regret);
     append_estimate(l, HELD_DIFFERENCE, row->held_comparison.difference);
     if (tvbo_has_swept_baseline(t->rows, cell))
@@ -284,21 +297,38 @@ static void print_notes(FILE *out, size_t cells, const tvbo_summary_row *rows)
 {
     const char *baseline = NULL;
     bool swept = false, grows = false, far = false, missed = false;
+    bool failed = false, constant = false;
     for (size_t cell = 0; cell < cells; cell++) {
         if (rows[cell].first_baseline >= 0)
             baseline = unless(rows[rows[cell].first_baseline].policy, "");
         swept |= tvbo_has_swept_baseline(rows, cell);
+        failed |= rows[cell].failed > 0;
+        constant |= rows[cell].mean_regret.value > 0 && is_rounding(rows[cell].mean_regret);
         grows |= !isnan(rows[cell].growth_exponent.value);
         far |= is_far_from_limit(&rows[cell]);
         missed |= misses_target(&rows[cell]);
     }
-    fputs(baseline || grows || missed ? "\n" : "", out);
+    fputs(baseline || failed || constant || grows || missed ? "\n" : "", out);
     if (baseline)
         fprintf(out, "The baseline is [policy%s%.60s]%s.\n", *baseline ? " " : "", baseline,
                 swept ? " at its best value" : ", on the same objectives");
     if (swept)
         fputs("Odd replications pick that value for the even ones, and even for odd; two cells are "
               "named if they disagree.\n",
+              out);
+    if (failed)
+        fputs(
+            "A mean leaves out its cell's failures, which may be the hard objectives, so it cannot "
+            "be set beside the others.\n",
+            out);
+    if (failed && baseline)
+        fputs(
+            "Differences leave out what any policy of the setting failed; a cell that would leave "
+            "too few has none.\n",
+            out);
+    if (constant)
+        fputs("A regret with no ± is the same in every replication: it is one run, and shows "
+              "nothing about other data.\n",
               out);
     if (grows)
         fputs(

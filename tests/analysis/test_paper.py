@@ -11,7 +11,7 @@ from scipy import stats
 from test_report import report
 from tvbo_analysis import compare, load, plot
 from tvbo_analysis.cli import inches
-from tvbo_analysis.comparison import judge
+from tvbo_analysis.comparison import judge, p_of_worse
 from tvbo_analysis.parameters import symbol_of, texts_of
 
 from conftest import result_in
@@ -133,10 +133,24 @@ def test_equal_policies_are_all_bold_nineteen_times_in_twenty():
     assert 0 < np.mean(np.array(p) < 0.05) <= 0.05
 
 
-def test_a_test_pairs_replications_by_their_numbers():
-    best, gaps = pd.Series([1.0, 9, 4, 2], [0, 1, 3, 4]), pd.Series([2, 2.1, 2.3], [1, 3, 4])
-    p = judge({0: best, 1: (best + gaps).dropna(), 2: best, 3: best[:1] + 9})["p"]
-    assert_allclose(p, [1, 6 * stats.ttest_1samp(gaps, 0).pvalue, 1, 1])
+def test_a_test_pairs_replications_by_their_numbers_and_has_a_direction():
+    """The second has the least mean of its own, since it lacks the hardest replication."""
+    best, gaps = pd.Series([90.0, 9, 4, 2], [0, 1, 3, 4]), pd.Series([2, 2.1, 2.3], [1, 3, 4])
+    judged = judge({0: best, 1: (best + gaps).dropna(), 2: best, 3: best[:0]})
+    worse = stats.ttest_1samp(gaps, 0, alternative="greater").pvalue
+    assert_allclose(judged["p"], [1, 6 * worse, 1, np.nan])
+    assert_allclose(judged["regret"], [5, 5 + gaps.mean(), 5, np.nan])
+    assert list(judged["best"]) == [True, False, True, False]
+    assert p_of_worse(best[1:], best[1:] + gaps) == pytest.approx(1 - worse)
+
+
+@pytest.mark.parametrize("unit", [1e-20, 1, 1e20])
+def test_rounding_is_neither_a_difference_nor_a_spread(unit):
+    jitter = 1 + 1e-13 * np.random.default_rng(2).random((3, 32))
+    regrets = unit * np.array([[0.435], [0.435 + 1e-12], [0.439]]) * jitter
+    judged = judge(dict(enumerate(map(pd.Series, regrets))))
+    assert_allclose(judged["p"], [1, 1, np.nan])
+    assert list(judged["best"]) == [True, True, False]
 
 
 def test_learnt_values_the_size_kept_and_a_plugins_records(run, drawn, stored, tmp_path):

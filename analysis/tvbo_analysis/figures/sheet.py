@@ -58,6 +58,8 @@ class Topic:
     """What the y axis and its labels take of a panel's width."""
     kinds: Sequence[Style] = ()
     """Styles whose meaning is the same in any colour. The legend shows those used, in grey."""
+    notice: str = ""
+    """A warning that heads each of its figures."""
 
     def sheets(self) -> list[Sequence[Panel]]:
         """Each has whole rows of a grid."""
@@ -208,7 +210,7 @@ def compose(
     _share_axes(panels, plots, columns)
     for panel, axes in zip(panels, plots, strict=True):
         _label(axes, panel.title, width - topic.margin, height - MARGIN_INCHES)
-    if notice:
+    if notice := ". ".join(filter(None, [notice, topic.notice])):
         text = fit(notice, _letters(0.85 * columns * width, FontProperties()), 4)
         figure.suptitle(text, color=VERMILION, fontweight="bold", fontsize="medium")
     extra_lines = max(axes.get_title().count("\n") for axes in plots)
