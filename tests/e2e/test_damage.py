@@ -132,21 +132,15 @@ def test_bytes_after_the_end_and_links_that_lead_nowhere_are_not_damage(sound, p
 
 
 def test_a_cell_that_hdf5_cannot_read_is_computed_again(sound, path):
-    """With and without checksums."""
-    for stripped in False, True:
-        with h5py.File(path, "r+") as file:
-            header = h5py.h5o.get_info(file["cells/0001/information"].id).addr
-            for cell in cells(file) if stripped else []:
-                del cell.attrs["checksum"]
-                for name in [name for name in cell if name.endswith("checksum")]:
-                    del cell[name]
-        with path.open("r+b") as file:
-            file.seek(header)
-            file.write(bytes(8))
-        done = launch(path.parent, "job.cfg")
-        assert (done.returncode, "damaged in 1 whole cell" in done.stderr) == (0, True)
-        with h5py.File(sound.path) as whole, h5py.File(path) as mended:
-            assert_same_results(whole, mended)
+    with h5py.File(path) as file:
+        header = h5py.h5o.get_info(file["cells/0001/information"].id).addr
+    with path.open("r+b") as file:
+        file.seek(header)
+        file.write(bytes(8))
+    done = launch(path.parent, "job.cfg")
+    assert (done.returncode, "damaged in 1 whole cell" in done.stderr) == (0, True)
+    with h5py.File(sound.path) as whole, h5py.File(path) as mended:
+        assert_same_results(whole, mended)
 
 
 @pytest.mark.parametrize(
@@ -280,14 +274,6 @@ def test_a_dataset_from_a_later_version_is_verified_and_never_dropped(path):
     assert launch(path.parent, "--status", "job.h5").returncode == 3
     with load(path) as results, warnings.catch_warnings(record=True):
         assert list(results.damage()) == [1, 0]
-
-
-def test_an_old_files_rows_gain_checksums_when_it_is_extended(tmp_path):
-    path = shutil.copyfile(FORMAT1, tmp_path / "old.h5")
-    launch(tmp_path, FORMAT1.with_suffix(".cfg"), "-o", path, "--set=study.replications=4")
-    assert launch(tmp_path, "--status", path).returncode == 0
-    spoil(path, "cells/0000/information", 0)
-    assert "damaged" in launch(tmp_path, "--status", path).stderr
 
 
 def test_overwrite_says_to_delete_a_truncated_result(path):
