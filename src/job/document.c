@@ -44,9 +44,9 @@ tvbo_status tvbo_section_put(tvbo_arena *arena, tvbo_section *section, tvbo_entr
                              tvbo_error *err)
 {
     tvbo_entry **link = &section->entries;
+    entry.replaced = tvbo_section_find(section, entry.key->name);
     while (*link) {
-        const bool rival =
-            (*link)->key == entry.key->rival && (*link)->place.source != entry.place.source;
+        const bool rival = (*link)->key == entry.key->rival && (*link)->layer < entry.layer;
         if (tvbo_same_key((*link)->key, entry.key) || rival)
             *link = (*link)->next;
         else

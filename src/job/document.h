@@ -7,7 +7,7 @@
 #include <limits.h>
 
 typedef struct tvbo_place {
-    const char *source; /* a file, or the --set option; one pointer for each time a file is read */
+    const char *source; /* a file, or the --set option */
     size_t line;        /* 0 if there is none */
 } tvbo_place;
 
@@ -27,6 +27,9 @@ typedef struct tvbo_entry {
     tvbo_place place;
     bool inherited;      /* through `like` */
     size_t sweep_length; /* set by tvbo_expand_section */
+    /* Each file is a layer above those that it includes, and --set is above them all. */
+    size_t layer;
+    struct tvbo_entry *replaced; /* what would give this key its value otherwise, or NULL */
     struct tvbo_entry *next;
 } tvbo_entry;
 
@@ -35,6 +38,7 @@ typedef struct tvbo_section {
     const char *name; /* TVBO_UNNAMED if it has none */
     tvbo_place place;
     tvbo_entry *entries;
+    size_t ancestors; /* through `like`; set by tvbo_inherit_keys */
     struct tvbo_section *next;
 
     /* tvbo_expand_section sets the rest. */
@@ -89,7 +93,7 @@ tvbo_status tvbo_document_open(tvbo_arena *arena, tvbo_document *document, tvbo_
                                const char *name, tvbo_place place, tvbo_section **section,
                                tvbo_error *err);
 
-/* Adds the entry in place of one with the same key, or of a rival from another source. */
+/* Adds the entry in place of one with the same key, or of a rival in a lower layer. */
 tvbo_status tvbo_section_put(tvbo_arena *arena, tvbo_section *section, tvbo_entry entry,
                              tvbo_error *err);
 

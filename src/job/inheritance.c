@@ -30,7 +30,7 @@ static tvbo_status find_parent(const inheritance *h, const tvbo_entry *like, tvb
             tvbo_append(cycle, sizeof cycle, "%.80s is like ", h->chain[i]->name);
     if (*cycle)
         return tvbo_refuse(err, "", "these go round in a cycle: %s%.80s", cycle, (*parent)->name);
-    return h->depth < MOST_DEPTH
+    return h->depth + (*parent)->ancestors < MOST_DEPTH
                ? TVBO_OK
                : tvbo_refuse(err, "", "expected a chain of at most %d sections", MOST_DEPTH);
 }
@@ -46,7 +46,12 @@ static tvbo_status copy_entries(inheritance *h, const tvbo_section *parent, tvbo
                                 tvbo_error *err)
 {
     tvbo_entry **link = &section->entries;
-    for (const tvbo_entry *entry = parent->entries; entry; entry = entry->next) {
+    for (tvbo_entry *entry = parent->entries; entry; entry = entry->next) {
+        tvbo_entry *own = tvbo_section_find(section, entry->key->name);
+        while (own && own->replaced)
+            own = own->replaced;
+        if (own)
+            own->replaced = entry;
         if (entry->key == &tvbo_key_run || is_overridden(section, entry->key))
             continue;
         TVBO_TRY(tvbo_count_added_text(entry, &h->bytes, err));
@@ -74,6 +79,7 @@ static tvbo_status inherit(inheritance *h, tvbo_section *section, tvbo_error *er
         return tvbo_at_entry(err, like);
     TVBO_TRY(inherit(h, parent, err));
     h->depth--;
+    section->ancestors = parent->ancestors + 1;
     *link = like->next;
     return copy_entries(h, parent, section, err) == TVBO_OK ? TVBO_OK : tvbo_at_entry(err, like);
 }

@@ -14,7 +14,7 @@ typedef struct reader {
     tvbo_arena *arena;
     tvbo_document *document;
     char *buffer; /* TVBO_MOST_JOB_BYTES + 1 */
-    size_t files, depth;
+    size_t files, depth, layers;
     struct stat open[MOST_DEPTH]; /* the chain of files that include each other */
 } reader;
 
@@ -52,14 +52,17 @@ char *tvbo_beside(tvbo_arena *arena, const char *file, const char *path)
 
 static tvbo_status merge(reader *r, const tvbo_document *own, tvbo_error *err)
 {
+    r->layers++;
     for (const tvbo_section *section = own->sections; section; section = section->next) {
         tvbo_section *target = NULL;
         if (tvbo_document_open(r->arena, r->document, section->kind, section->name, section->place,
                                &target, err) != TVBO_OK)
             return tvbo_at_place(err, section->place);
-        for (const tvbo_entry *entry = section->entries; entry; entry = entry->next)
+        for (tvbo_entry *entry = section->entries; entry; entry = entry->next) {
+            entry->layer = r->layers;
             if (entry->key != &tvbo_key_include)
                 TVBO_TRY(tvbo_section_put(r->arena, target, *entry, err));
+        }
     }
     return TVBO_OK;
 }

@@ -279,7 +279,7 @@ static tvbo_status override(tvbo_arena *arena, char *text, tvbo_place place,
     char *name = first_dot + 1, *key = split_off_key(document, kind, name);
     tvbo_section *section = NULL;
     TVBO_TRY(find_target(arena, document, kind, key > name ? name : NULL, place, &section, err));
-    tvbo_entry entry = {.place = place};
+    tvbo_entry entry = {.place = place, .layer = SIZE_MAX};
     TVBO_TRY(parse_entry(arena, kind, key, equals + 1, &entry, err));
     if (entry.key == &tvbo_key_include)
         return tvbo_refuse(err, "", "include: only a job file can include another");

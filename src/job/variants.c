@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_KEYS_MET = 64 + TVBO_MOST_MEMBERS, MOST_DEPTH = 64 };
 
@@ -167,17 +168,6 @@ static bool is_used(const expansion *e, const tvbo_key *key)
     return false;
 }
 
-/* Tells whether --set, or a file that includes the entry's own, has since chosen a kernel or the
- * like. */
-static bool is_superseded(const tvbo_entry *entry)
-{
-    for (const tvbo_entry *later = entry->next; later; later = later->next)
-        if (later->place.source != entry->place.source && later->key->options &&
-            later->key != &tvbo_key_run)
-            return true;
-    return false;
-}
-
 static bool brings(const tvbo_option *option, const tvbo_key *key)
 {
     const char *name = key->family ? key->family->name : key->name;
@@ -185,6 +175,40 @@ static bool brings(const tvbo_option *option, const tvbo_key *key)
         if (strcmp((*own)->name, name) == 0)
             return true;
     return false;
+}
+
+/* Tells whether a word is among those of a text, which may be NULL. */
+static bool has_word(const char *text, const char *word)
+{
+    static const char separators[] = ", \t\"'";
+    for (size_t length = 0; text && *text; text += length + strspn(text + length, separators)) {
+        length = strcspn(text, separators);
+        if (length == strlen(word) && strncasecmp(text, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Tells whether a key has this option, or had it until a layer above `layer` chose another. */
+static bool was_chosen(const tvbo_section *section, const tvbo_key *key, const tvbo_option *option,
+                       size_t layer)
+{
+    const tvbo_entry *entry = tvbo_section_find(section, key->name);
+    while (entry && entry->layer > layer && !has_word(entry->text, option->name))
+        entry = entry->replaced;
+    return has_word(entry ? entry->text : key->fallback, option->name);
+}
+
+/* Tells whether an option brings the entry's key, itself or through such choices. */
+static bool was_brought(const tvbo_section *section, const tvbo_option *root,
+                        const tvbo_entry *entry)
+{
+    for (const tvbo_key *const *key = root->keys; key && *key; key++)
+        for (const tvbo_option *const *option = (*key)->options; option && *option; option++)
+            if (was_chosen(section, *key, *option, entry->layer) &&
+                was_brought(section, *option, entry))
+                return true;
+    return brings(root, entry->key);
 }
 
 /* Appends the words of `chooser` under which the key would be used. */
@@ -213,6 +237,23 @@ static tvbo_status refuse_unused(const expansion *e, const tvbo_key *key, tvbo_e
             suggest_words(value->key, key, remedies, sizeof remedies);
         }
     return tvbo_refuse(err, key->name, "not used with %s; remove it%s", chosen, remedies);
+}
+
+/* A key that no variant uses is a mistake, unless it is inherited or belongs to a choice that has
+ * since been replaced. */
+static tvbo_status drop_unused(const expansion *e, tvbo_error *err)
+{
+    tvbo_section *section = e->section;
+    for (const tvbo_entry *entry = section->entries; entry; entry = entry->next)
+        if (!is_used(e, entry->key) && !entry->inherited &&
+            !was_brought(section, &tvbo_sections[section->kind], entry))
+            return refuse_unused(e, entry->key, err);
+    for (tvbo_entry **link = &section->entries; *link;)
+        if (is_used(e, (*link)->key))
+            link = &(*link)->next;
+        else
+            *link = (*link)->next;
+    return TVBO_OK;
 }
 
 static tvbo_status find_whether_runs(expansion *e, tvbo_error *err)
@@ -262,14 +303,8 @@ static tvbo_status expand_within(tvbo_arena *arena, tvbo_document *document, tvb
     tvbo_status status = find_whether_runs(&e, err);
     if (status == TVBO_OK)
         status = expand(&e, &(pending){.keys = tvbo_sections[section->kind].keys}, err);
-    for (tvbo_entry **link = &section->entries; *link && status == TVBO_OK;) {
-        if (is_used(&e, (*link)->key))
-            link = &(*link)->next;
-        else if ((*link)->inherited || is_superseded(*link))
-            *link = (*link)->next;
-        else
-            status = refuse_unused(&e, (*link)->key, err);
-    }
+    if (status == TVBO_OK)
+        status = drop_unused(&e, err);
     if (status != TVBO_OK)
         return tvbo_at_section(err, section);
     section->variants = TVBO_NEW(arena, tvbo_variant *, section->variant_count);

@@ -175,6 +175,19 @@ def test_like_is_the_section_written_out(tmp_path):
     assert regrets(ours) == regrets(theirs)
 
 
+@pytest.mark.parametrize("order", ["parents first", "children first", "shuffled"])
+def test_a_chain_of_like_has_one_limit_in_any_order(tmp_path, order):
+    for length, status in (64, 0), (65, 2):
+        places = np.arange(length)[:: -1 if order == "children first" else 1]
+        if order == "shuffled":
+            np.random.default_rng(0).shuffle(places)
+        chain = {f"policy_p{i}": {"like": f"p{i - 1}", "run": "no"} if i else {} for i in places}
+        (tmp_path / "job.cfg").write_text(job(time={"kernel": "constant"}, **chain))
+        done = launch(tmp_path, "job.cfg", "--check")
+        assert done.returncode == status
+    assert "like: expected a chain of at most 64 sections" in done.stderr
+
+
 def test_like_keeps_an_included_path_and_gives_way_to_a_rival(tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/x with y.csv").write_text("0.1\n0.5\n0.9\n")

@@ -222,3 +222,70 @@ def test_includes_come_first_and_set_comes_last(tmp_path):
 def test_an_override_drops_the_keys_that_it_makes_needless(tmp_path):
     results = study(tmp_path, CLEAN, "--set", "time.kernel=rbf", ranks=2)
     assert attribute(results, "time_kernel", "time_nu") == [("rbf", None)] * 2
+
+
+SPHERE = {"domain": "sphere", "lengthscale": 1}
+WINDOW = {"forget": "window", "memory": 5}
+LOG = {"beta": "log", "c1": 1, "c2": 2}
+# Each has the keys of an included file, the job's own, the --set, and the key that is not used.
+BROUGHT = {
+    "by the old choice": ({}, WINDOW, "forget=never", "memory"),
+    "by a default": ({}, {"beta": 2}, "acquisition=ei", "beta"),
+    "through another choice": ({}, LOG, "acquisition=greedy", "c1"),
+    "by one of a sweep": ({}, {**WINDOW, "forget": "never, 'Reset'"}, "forget=never", "memory"),
+    "by one of a list": (
+        {},
+        {"learn": "mean, noise", "refit_every": 2},
+        "learn=none",
+        "refit_every",
+    ),
+    "by an included choice": (WINDOW, {"memory": 3}, "forget=never", "memory"),
+    "two choices ago": (LOG, {"beta": 2}, "beta=theory", "c1"),
+    "by an inherited choice": ({}, {"like": "window", "memory": 3}, "forget=never", "memory"),
+}
+STRAY = {
+    "beside another key": ({}, {"memory": 5}, "beta=2", "memory"),
+    "beside another choice": ({}, {"memory": 5}, "acquisition=ei", "memory"),
+    "under the old choice too": ({}, {"beta": 2, "c1": 1}, "acquisition=ei", "c1"),
+    "after its choice had gone": (
+        WINDOW,
+        {"forget": "never", "memory": 3},
+        "forget=never",
+        "memory",
+    ),
+    "in an included file": ({"memory": 5}, {"beta": 2}, "beta=3", "memory"),
+    "over an inherited choice": (
+        {},
+        {"like": "window", **WINDOW, "forget": "never"},
+        "beta=2",
+        "memory",
+    ),
+}
+
+
+def write_layers(folder, included, own):
+    (folder / "base.cfg").write_text(
+        job_text(policy=included, policy_window={**WINDOW, "run": "no"})
+    )
+    run = {"n": 3, "replications": 1, "include": "base.cfg"}
+    (folder / "job.cfg").write_text(job_text(study=run, time={"kernel": "constant"}, policy=own))
+    return folder / "job.cfg"
+
+
+@pytest.mark.parametrize(("included", "own", "option", "key"), BROUGHT.values(), ids=BROUGHT)
+def test_a_key_goes_with_the_choice_that_brought_it(tmp_path, included, own, option, key):
+    results = study(tmp_path, write_layers(tmp_path, included, own), f"--set=policy.{option}")
+    assert attribute(results, f"policy_{key}") == [(None,)]
+
+
+@pytest.mark.parametrize(("included", "own", "option", "key"), STRAY.values(), ids=STRAY)
+def test_an_override_hides_no_stray_key(tmp_path, included, own, option, key):
+    job = write_layers(tmp_path, included, own)
+    assert f"{key}: not used with" in refusal(tmp_path, job, f"--set=policy.{option}")
+
+
+def test_another_kernel_does_not_hide_a_key_of_another_domain(tmp_path):
+    space = {**SPHERE, "search": "continuous"}
+    job = job_text(study={"n": 3}, space=space, time={"kernel": "constant"})
+    (tmp_path / "job.cfg").write_text(job)
+    assert "search: not used with" in refusal(tmp_path, "job.cfg", "--set=space.kernel=rbf")
