@@ -31,7 +31,7 @@ static tvbo_status at_step(const tvbo_measuring *m, const tvbo_step *step, tvbo_
     const tvbo_pair *pair = &step->posterior;
     if (!tvbo_is_one_place(pair))
         s->lower_bound += tvbo_expected_gain(pair);
-    s->information += 0.5 * log1p(fmax(pair->variance[0], 0) / m->subject->believed.noise);
+    s->information += 0.5 * log1p(fmax(pair->variance[0], 0) / step->model_noise);
     return TVBO_OK;
 }
 

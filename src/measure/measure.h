@@ -54,7 +54,7 @@ enum { TVBO_MOST_OWN_FIELDS = 16 };
 typedef struct tvbo_subject {
     const tvbo_cell *cell;
     const tvbo_plan *plan;
-    tvbo_model truth, believed;
+    tvbo_model truth, believed; /* The second is the policy's before it has learnt anything. */
     /* The rest are not yet set while planning. */
     const tvbo_units *units;
     size_t recorded;
@@ -77,8 +77,9 @@ typedef struct tvbo_step {
     size_t choice;
     double observation, regret;
     /* This is the posterior from before observing, at the choice and, under a true posterior, at
-     * the maximiser. It alone is in standard units. */
+     * the maximiser. It and the noise variance of its model are alone in standard units. */
     tvbo_pair posterior;
+    double model_noise;
     const tvbo_learner *learner; /* It lasts as long as the replication. */
 } tvbo_step;
 

@@ -13,7 +13,7 @@ const tvbo_key tvbo_key_initial_points = {
 static const tvbo_key refit_key = {
     .name = "refit_every", .type = TVBO_KEY_INTEGER, .least = 1, .most = 1e7, .fallback = "1"};
 
-enum { ALL = TVBO_LEARNABLES, NONE };
+enum { SPACE = TVBO_LEARNABLES, ALL, NONE };
 
 #define WORD(text) (&(const tvbo_option){.name = (text), .keys = TVBO_KEYS(&refit_key)})
 
@@ -32,6 +32,7 @@ static const tvbo_option *const words[] = {
     [TVBO_LEARNS_TIME_PERIOD] = WORD("time.period"),
     [TVBO_LEARNS_TIME_BANDWIDTH] = WORD("time.bandwidth"),
     [TVBO_LEARNS_TIME_RATE] = WORD("time.rate"),
+    [SPACE] = WORD("space"),
     [ALL] = WORD("all"),
     [NONE] = &(const tvbo_option){.name = "none"},
     NULL};
@@ -71,19 +72,22 @@ static size_t key_named(const tvbo_option *kernel, size_t word)
     return SIZE_MAX;
 }
 
-/* `all` takes the spatial lengthscales as the job gives them. In time it takes the lengthscale, or
- * the key that stands for one. */
-static tvbo_status expand_all(const tvbo_settings *space, const tvbo_time *time, unsigned *set,
-                              tvbo_error *err)
+/* `space` takes the spatial lengthscales as the job gives them, and a domain may have none. */
+static void expand_space(const tvbo_settings *space, unsigned *set)
 {
-    static const size_t scales[] = {TVBO_LEARNS_TIME_LENGTHSCALE, TVBO_LEARNS_TIME_EPSILON,
-                                    TVBO_LEARNS_TIME_BANDWIDTH, TVBO_LEARNS_TIME_RATE};
-    *set |= 1U << TVBO_LEARNS_VARIANCE | 1U << TVBO_LEARNS_NOISE;
     if (tvbo_settings_find(space, &tvbo_key_lengthscales))
         *set |= 1U << TVBO_LEARNS_SPACE_LENGTHSCALES;
     if (tvbo_settings_find(space, &tvbo_key_lengthscale) &&
         !has(*set, TVBO_LEARNS_SPACE_LENGTHSCALES))
         *set |= 1U << TVBO_LEARNS_SPACE_LENGTHSCALE;
+}
+
+/* In time, `all` takes the lengthscale, or the key that stands for one. */
+static tvbo_status expand_all(const tvbo_time *time, unsigned *set, tvbo_error *err)
+{
+    static const size_t scales[] = {TVBO_LEARNS_TIME_LENGTHSCALE, TVBO_LEARNS_TIME_EPSILON,
+                                    TVBO_LEARNS_TIME_BANDWIDTH, TVBO_LEARNS_TIME_RATE};
+    *set |= 1U << TVBO_LEARNS_VARIANCE | 1U << TVBO_LEARNS_NOISE | 1U << SPACE;
     const tvbo_option *kernel = &time->kernel->option;
     for (size_t i = 0; i < TVBO_COUNT_OF(scales); i++)
         if (key_named(kernel, scales[i]) != SIZE_MAX) {
@@ -93,7 +97,7 @@ static tvbo_status expand_all(const tvbo_settings *space, const tvbo_time *time,
     if (kernel->keys)
         return tvbo_refuse(err, tvbo_key_learn.name,
                            "`all` includes the time kernel's lengthscale, and %s has none of its "
-                           "own; list the others, as in `variance, noise, space.lengthscale`",
+                           "own; list the others, as in `variance, noise, space`",
                            kernel->name);
     return TVBO_OK;
 }
@@ -188,7 +192,9 @@ tvbo_status tvbo_learning_of(tvbo_arena *arena, const tvbo_settings *policy,
 {
     unsigned set = words_of(policy);
     if (has(set, ALL))
-        TVBO_TRY(expand_all(space, time, &set, err));
+        TVBO_TRY(expand_all(time, &set, err));
+    if (has(set, SPACE))
+        expand_space(space, &set);
     const bool on_cube = tvbo_domain_of(space) == &tvbo_domain_cube;
     const bool per_axis = on_cube && (has(set, TVBO_LEARNS_SPACE_LENGTHSCALES) ||
                                       tvbo_settings_find(space, &tvbo_key_lengthscales));

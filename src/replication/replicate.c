@@ -132,6 +132,7 @@ static tvbo_status observe(replication *r, tvbo_step *step, tvbo_error *err)
     step->posterior =
         (tvbo_pair){.candidate = {choice, r->has_true_posterior ? r->now.maximiser : choice},
                     .point = {point, r->has_true_posterior ? r->now.summit : point}};
+    step->model_noise = r->decision.model->noise;
     TVBO_TRY(tvbo_history_add(&r->history, choice, step->observation, err));
     return tvbo_belief_observe(&r->belief, &step->posterior, latest_value(r), err);
 }
@@ -151,7 +152,7 @@ static void forget(replication *r, const tvbo_step *step)
 {
     const tvbo_surprise surprise = {.error = latest_value(r) - step->posterior.mean[0],
                                     .variance = step->posterior.variance[0],
-                                    .noise = r->belief.inference->workload.model.noise,
+                                    .noise = step->model_noise,
                                     .reset_requested = r->decision.reset};
     tvbo_forget(&r->cell->forgetting, surprise, &r->last_reset, &r->history);
     for (size_t i = 0; i < r->decision.drop_count; i++)

@@ -28,6 +28,7 @@ def only_cell(folder, *arguments, **keys):
 def check_fits_and_choices(cell, in_space=None):
     run = Run(cell, in_space=in_space)
     assert not cell["failed_fits"][:].any()
+    assert_allclose(cell["information"][0, -1], run.information(), 1e-6)
     for step in (4, 17, len(run.x) - 1):
         assert run.left_to_gain(step) < 1e-3
     for step in range(len(run.x)):
@@ -334,7 +335,20 @@ def test_what_cannot_be_learnt_is_refused_before_any_work(tmp_path, keys, messag
     assert not (tmp_path / "job.h5").exists()
 
 
-def test_the_published_algorithms_run(tmp_path):
+@pytest.mark.parametrize(
+    ("space", "learnt"),
+    [
+        (SQUARE, ["learned_space_lengthscale"]),
+        (
+            {"dimension": 2, "points": 49, "lengthscales": "0.3, 0.4"},
+            ["learned_space_lengthscales"],
+        ),
+        ({"domain": "empirical"}, []),
+    ],
+    ids=["one lengthscale", "one for each axis", "none"],
+)
+def test_the_published_algorithms_run(tmp_path, space, learnt):
+    table = {"source": "table", "file": ROOT / "configs/data/sensors.csv", "train": 100}
     text = job_text(
         study={
             "n": 60,
@@ -342,7 +356,8 @@ def test_the_published_algorithms_run(tmp_path):
             "replications": 2,
             "include": ROOT / "configs/algorithms.cfg",
         },
-        space=SQUARE,
+        objective={} if learnt else table,
+        space=space,
         time=MATERN,
     )
     results = study(tmp_path, text, "--set=policy.protocol.response_time=0, 0, 0.001")
@@ -350,3 +365,4 @@ def test_the_published_algorithms_run(tmp_path):
     for cell in cells(results):
         assert not cell["failure"][:].any()
         assert not cell["failed_fits"][:].any()
+        assert [name for name in cell if name.startswith("learned_space")] == learnt

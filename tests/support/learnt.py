@@ -12,6 +12,10 @@ Values = dict[str, np.ndarray]
 Kernel = Callable[[textbook.Keys], np.ndarray]
 
 
+def noise_of(values: Values) -> float:
+    return np.hypot(values["noise"], 1e-8 * np.hypot(1, values["variance"]))
+
+
 class Run:
     """Steps count from 0. The policy's model must be the cell's own [space] and [time]."""
 
@@ -70,9 +74,8 @@ class Run:
         )
 
     def covariance(self, values: Values, steps: np.ndarray) -> np.ndarray:
-        noise = np.hypot(values["noise"], 1e-8 * np.hypot(1, values["variance"]))
         space = self.in_space(values)[np.ix_(self.x[steps], self.x[steps])]
-        return space * self.in_time(values, steps) + noise * np.eye(len(steps))
+        return space * self.in_time(values, steps) + noise_of(values) * np.eye(len(steps))
 
     def posterior(self, step: int) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance at every candidate, when that step chooses."""
@@ -82,6 +85,13 @@ class Run:
         solved = np.linalg.solve(self.covariance(values, past), cross)
         mean = values["mean"] + (self.y[past] - values["mean"]) @ solved
         return mean, time[-1, -1] * space.diagonal() - np.sum(cross * solved, axis=0)
+
+    def information(self) -> float:
+        """In nats, with each step's share by the model under which it chose."""
+        return sum(
+            np.log1p(self.posterior(step)[1][x] / noise_of(self.values(step - 1))) / 2
+            for step, x in enumerate(self.x)
+        )
 
     def variables(self, values: Values) -> np.ndarray:
         forward = {"mean": np.asarray, "time_epsilon": special.logit}
