@@ -3,9 +3,12 @@
 #include "base/common.h"
 #include "numerics/linalg.h"
 
+#include <float.h>
 #include <math.h>
 
 static const double TIE = TVBO_TIED_SCORE;
+static const double TIED_SHARE = 1e-6;           /* of the spread of the scores */
+static const double ROUNDING = 64 * DBL_EPSILON; /* of a score, as a share of its size */
 
 TVBO_VECTORIZED static size_t count_at_least(size_t count, const double *scores, double least)
 {
@@ -15,11 +18,34 @@ TVBO_VECTORIZED static size_t count_at_least(size_t count, const double *scores,
     return found;
 }
 
+/* Gives the spread of the scores below the best. One that is not even of the best one's size may be
+ * a penalty, so it does not count. */
+TVBO_VECTORIZED static double spread_below(double best, size_t count, const double *scores)
+{
+    double spread = 0;
+#pragma omp simd reduction(max : spread)
+    for (size_t x = 0; x < count; x++) {
+        const double gap = best - scores[x] < fabs(best) / 2 ? best - scores[x] : 0;
+        spread = gap > spread ? gap : spread;
+    }
+    return spread;
+}
+
+/* Scores in the objective's units get the margin that they would have in standard ones. Since they
+ * may be in any other, their own spread limits it. */
+static double margin_in_any_units(const tvbo_decision *d, size_t count, double best)
+{
+    const double margin =
+        fmin(TIE * d->history->units.scale, TIED_SHARE * spread_below(best, count, d->scores));
+    return isfinite(best) ? fmax(margin, ROUNDING * fabs(best)) : 0;
+}
+
 static tvbo_status break_ties(tvbo_decision *decision, tvbo_subset subset, bool relative,
                               size_t *choice, tvbo_error *err)
 {
     const double *scores = decision->scores, best = tvbo_largest(subset.count, scores);
-    const double least = relative ? best * (1 - copysign(TIE, best)) : best - TIE;
+    const double least =
+        best - (relative ? margin_in_any_units(decision, subset.count, best) : TIE);
     /* One draw at every step, so that a near tie does not shift the later ones. */
     const uint64_t fraction = tvbo_stream_bits(&decision->ties);
     size_t place = tvbo_first_at_least(subset.count, scores, least);

@@ -10,7 +10,7 @@
 void tvbo_find_means(const tvbo_decision *decision, double *mean);
 
 /* From decision->scores, at every candidate, which it spoils. For scores of unknown scale, ties are
- * `relative`. */
+ * `relative` to their spread. */
 tvbo_status tvbo_best_score(tvbo_decision *decision, bool relative, size_t *choice,
                             tvbo_error *err);
 

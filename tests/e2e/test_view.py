@@ -284,3 +284,52 @@ def test_under_a_continuous_search_it_sees_and_chooses_any_point(tmp_path, engin
         assert_allclose(covariance, expected[:3, :3], 0, 1e-6 * scale)
         assert_allclose(of_candidates, expected[3:, 3:], 0, 1e-6 * scale)
         assert_allclose(prior, kernel(past[:i], past[:i]), 1e-11)
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(1e9, 1), (-1e9, 1), (0, 1e-12), (1e15, 1e7)])
+def test_ucb_as_a_plugin_chooses_alike_in_any_units(tmp_path, offset, scale):
+    (tmp_path / "mine.py").write_text("def score(v): return v.mean + (2 * v.variance) ** 0.5")
+    noise = np.random.default_rng(0).normal(size=(120, 8))
+    table = np.sin(np.arange(120)[:, None] / 15 + np.arange(8)) + 0.2 * noise
+    job = job_text(
+        study={"replications": 4, "trace": "yes"},
+        objective={"source": "table", "file": "table.csv", "train": 40},
+        space={"domain": "empirical"},
+        time={"kernel": "matern", "nu": 1.5, "lengthscale": 10},
+        policy_ours={"beta": 2},
+        policy_mine=mine(),
+    )
+    np.savetxt(tmp_path / "table.csv", table)
+    plain, _ = cells(study(tmp_path, job))
+    np.savetxt(tmp_path / "table.csv", offset + scale * table)
+    for cell in cells(study(tmp_path, job)):
+        assert_array_equal(cell["choice"], plain["choice"])
+
+
+# The scores of five candidates, and those of them that are tied.
+TIES = {
+    "[1, 1 - 1e-10, 1 - 1e-8, 0.6, 0.7]": {0, 1},
+    "1e-6 * np.array([1, 1 - 1e-7, 1 - 1e-5, 0.6, 0.7])": {0, 1},
+    "1 + 1e-11 * np.arange(5)": {4},
+    "1e9 + np.array([0, 1e-3, 1e-3, -1, -2])": {1, 2},
+    "1e9 + np.array([0, 1, -1e300, -1e300, -1e300])": {1},
+    "np.ma.array([1e9, 1e9 + 1, 2e9, 0, 0], mask=[0, 0, 1, 0, 0])": {1},
+    "[-1e-300, -2e-300, -np.inf, -1, -1.7e308]": {0},
+    "[-1.7e308, -1.6e308, -np.inf, -np.inf, -np.inf]": {1},
+    "[0.3, 0.1 + 0.2, 0.7 - 0.4, 0.3, 0.3]": {0, 1, 2, 3, 4},
+    "[0, 0, -1e-30, -1, 0]": {0, 1, 4},
+    "[np.inf, 1e308, np.inf, 0, -np.inf]": {0, 2},
+    "[-np.inf] * 5": {0, 1, 2, 3, 4},
+}
+
+
+def test_ties_go_by_the_spread_of_the_scores_whatever_their_size(tmp_path):
+    source = f"import numpy as np\nSCORES = [{', '.join(TIES)}]\n"
+    source += "def score(view): return SCORES[(view.step - 1) % len(SCORES)]"
+    (tmp_path / "mine.py").write_text(source)
+    run = {"n": 60 * len(TIES), "replications": 1, "trace": "yes"}
+    (cell,) = cells(
+        study(tmp_path, job_text(study=run, space={"points": 5}, time=RBF, policy=mine()))
+    )
+    chosen = map(set, cell["choice"][0].reshape(-1, len(TIES)).T)
+    assert dict(zip(TIES, chosen, strict=True)) == TIES
