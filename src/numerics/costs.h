@@ -132,6 +132,11 @@ static inline double tvbo_thin_seconds(double rows, double columns, double inner
 /* A test function combines some parts for each candidate, and a table gathers its values. */
 #define TVBO_FORMULA_PART_SECONDS 5e-10
 #define TVBO_RECORDED_VALUE_SECONDS 2e-9
+/* Away from the candidates, a test function takes a time for each point and for each coordinate. */
+#define TVBO_FORMULA_POINT_SECONDS 2e-8
+#define TVBO_FORMULA_COORDINATE_SECONDS 9e-9
+/* The search for its maximum goes along each axis about so many times. */
+#define TVBO_SUMMIT_SWEEPS 2
 
 /* ---- Drawing the objective from its prior ---- */
 

@@ -4,6 +4,7 @@
 #include "numerics/costs.h"
 #include "objective/formulas.h"
 #include "objective/objective.h"
+#include "objective/summit.h"
 #include "space/keys.h"
 
 static const tvbo_key bounds_key = {.name = "bounds",
@@ -59,13 +60,17 @@ static tvbo_status plan(tvbo_arena *arena, const tvbo_problem *problem, const tv
 {
     (void)arena;
     (void)known;
-    if (problem->truth.space->outer_side > 0)
+    const tvbo_space *space = problem->truth.space;
+    if (space->outer_side > 0)
         return tvbo_refuse(err, tvbo_key_function.name,
                            "a test function needs points in [0, 1], which it maps onto `bounds`");
-    const double parts =
-        (double)(problem->truth.space->count * formula_of(problem->settings)->part_count);
+    const double parts = (double)(space->count * formula_of(problem->settings)->part_count);
     plan->tick_seconds = parts * TVBO_FORMULA_PART_SECONDS;
     plan->bytes = 8 * parts;
+    if (space->pivots)
+        plan->survey_seconds =
+            (double)problem->ticks * tvbo_summit_evaluations(space->axes) *
+            (TVBO_FORMULA_POINT_SECONDS + (double)space->axes * TVBO_FORMULA_COORDINATE_SECONDS);
     return TVBO_OK;
 }
 

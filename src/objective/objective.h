@@ -27,6 +27,7 @@ typedef struct tvbo_objective_plan {
     double jitter; /* the variance of any white noise that it adds */
     /* By a cost formula, these are the time of a tick and the memory of a replication. */
     double tick_seconds, bytes;
+    double survey_seconds; /* to find the summits of a fixed function, which replications share */
 } tvbo_objective_plan;
 
 /* One replication's function. */

@@ -51,6 +51,11 @@ double tvbo_summit_seconds(const tvbo_space *space)
                (TVBO_CLIMBING_SECONDS + m * tvbo_centre_seconds(space));
 }
 
+double tvbo_summit_evaluations(size_t axes)
+{
+    return SAMPLE + TVBO_SUMMIT_SWEEPS * 2 * LINE * (double)axes;
+}
+
 tvbo_status tvbo_scout_create(tvbo_arena *arena, tvbo_objective *objective, tvbo_scout **scout,
                               tvbo_error *err)
 {

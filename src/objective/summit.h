@@ -23,3 +23,6 @@ tvbo_status tvbo_raise_summit(tvbo_scout *scout, const double *point, double *su
 
 /* From a cost formula: the time to find the summit of an expansion in a space's features. */
 double tvbo_summit_seconds(const tvbo_space *space);
+
+/* Likewise: the points at which any other function is evaluated, to find its summit. */
+double tvbo_summit_evaluations(size_t axes);

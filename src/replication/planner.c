@@ -12,6 +12,7 @@
 #include "policy/beta.h"
 #include "policy/pruning.h"
 #include "policy/refinement.h"
+#include "space/names.h"
 #include "space/packing.h"
 #include "spectra/prediction.h"
 
@@ -67,41 +68,42 @@ tvbo_workload tvbo_workload_of(const tvbo_cell *cell, tvbo_supplies supplies)
 }
 
 /* Candidates without names of their own take those of a table's series, in order. */
-static bool has_true_names(const tvbo_space *space, tvbo_supplies supplies)
+static tvbo_status check_names(const tvbo_space *space, tvbo_supplies supplies, const char *key,
+                               tvbo_error *err)
 {
-    const tvbo_space *truth = supplies.truth;
-    const tvbo_recording *table = truth->labels ? NULL : supplies.recording;
-    const char *names = table ? table->names : truth->labels;
-    const size_t bytes = table ? table->name_bytes : truth->label_bytes;
-    return !space->labels || !names ||
-           (space->label_bytes == bytes && memcmp(space->labels, names, bytes) == 0);
-}
-
-static bool has_true_candidates(const tvbo_space *a, tvbo_supplies supplies)
-{
-    const tvbo_space *b = supplies.truth;
-    if (a->count != b->count || a->axes != b->axes)
-        return false;
-    for (size_t i = 0; i < a->count * a->axes; i++)
-        if (fabs(a->points[i] - b->points[i]) > 1e-12 * (1 + fabs(a->points[i])))
-            return false;
-    return has_true_names(a, supplies);
-}
-
-static tvbo_status check_candidates(const tvbo_cell *cell, tvbo_supplies supplies, tvbo_error *err)
-{
-    if (cell->wrong_space && !has_true_candidates(supplies.model, supplies))
-        return tvbo_refuse(
-            err, "model_space",
-            "expected a space with the same %zu candidates as the cell's own, in the same order",
-            supplies.truth->count);
-    for (size_t i = 0; i < cell->term_space_count; i++)
-        if (!has_true_candidates(supplies.terms[i], supplies))
-            return tvbo_refuse(err, "terms",
-                               "the `space` of a term must have the same %zu candidates as the "
-                               "cell's own, in the same order",
-                               supplies.truth->count);
+    const tvbo_recording *table = supplies.truth->labels ? NULL : supplies.recording;
+    const char *name = space->labels, *own = table ? table->names : supplies.truth->labels;
+    for (size_t x = 0; name && own && x < space->count; x++) {
+        if (strcmp(name, own) != 0)
+            return tvbo_refuse(err, key, "its candidate %zu is `%.80s`, not `%.80s`", x, name, own);
+        name = tvbo_next_name(name);
+        own = tvbo_next_name(own);
+    }
     return TVBO_OK;
+}
+
+static tvbo_status compare_candidates(const tvbo_space *space, tvbo_supplies supplies,
+                                      const char *key, tvbo_error *err)
+{
+    const tvbo_space *own = supplies.truth;
+    if (space->count != own->count)
+        return tvbo_refuse(err, key, "it has %zu, not %zu", space->count, own->count);
+    if (space->axes != own->axes)
+        return tvbo_refuse(err, key, "the number of their coordinates is %zu, not %zu", space->axes,
+                           own->axes);
+    for (size_t i = 0; i < own->count * own->axes; i++)
+        if (fabs(space->points[i] - own->points[i]) > 1e-12 * (1 + fabs(space->points[i])))
+            return tvbo_refuse(err, key, "coordinate %zu of its candidate %zu is %.13g, not %.13g",
+                               i % own->axes + 1, i / own->axes, space->points[i], own->points[i]);
+    return check_names(space, supplies, key, err);
+}
+
+static tvbo_status check_candidates(const tvbo_space *space, tvbo_supplies supplies,
+                                    const char *key, tvbo_error *err)
+{
+    if (compare_candidates(space, supplies, key, err) == TVBO_OK)
+        return TVBO_OK;
+    return tvbo_add_context(err, "expected a space with the cell's own candidates, in their order");
 }
 
 static tvbo_grouping grouping_of(const tvbo_groups *groups)
@@ -186,6 +188,7 @@ static void add_costs(const tvbo_cell *cell, tvbo_supplies supplies, const tvbo_
         likely_steps(cell) * (TVBO_STEP_SECONDS + plan->engine.step_seconds) +
         (double)cell->clock.ticks * (TVBO_TICK_SECONDS + plan->objective.tick_seconds) +
         plan->finish_seconds;
+    plan->setup_seconds += plan->objective.survey_seconds;
     if (tvbo_adapts(cell))
         add_costs_of_learning(cell, supplies.model, plan);
 }
@@ -210,7 +213,10 @@ tvbo_status tvbo_plan_create(tvbo_arena *arena, const tvbo_cell *cell, tvbo_supp
     const tvbo_pace *pace = &cell->pace;
     TVBO_SCOPED_ARENA(scratch);
     TVBO_TRY(tvbo_check_search(cell, err));
-    TVBO_TRY(check_candidates(cell, supplies, err));
+    if (cell->wrong_space)
+        TVBO_TRY(check_candidates(supplies.model, supplies, "model_space", err));
+    for (size_t i = 0; i < cell->term_space_count; i++)
+        TVBO_TRY(check_candidates(supplies.terms[i], supplies, "terms", err));
     TVBO_TRY(tvbo_form_groups(&scratch, cell, &supplies, err));
     const tvbo_problem problem = tvbo_problem_of(cell, supplies);
     tvbo_temporal temporal;

@@ -14,6 +14,7 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_plans *plan
     const size_t ranks = (size_t)tvbo_world_size(),
                  share = (job->replications + request->shard.of - 1) / request->shard.of;
     double total = 0, longest = 0;
+    bool has_plugin = false, adapts = false;
     TVBO_SCOPED_ARENA(arena);
     tvbo_summary_row *labels = TVBO_NEW(&arena, tvbo_summary_row, job->cell_count);
     tvbo_forecast *forecasts = TVBO_NEW(&arena, tvbo_forecast, job->cell_count);
@@ -21,8 +22,12 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_plans *plan
     for (size_t cell = 0; cell < job->cell_count; cell++) {
         const tvbo_plan *plan = plans->plans[cell];
         TVBO_TRY(tvbo_summary_label(&arena, job, cell, plan, &labels[cell], err));
+        const tvbo_cell *own = &job->cells[cell].cell;
+        has_plugin |= tvbo_runs_plugin(own);
+        adapts |= tvbo_adapts(own);
         tvbo_forecast *forecast = &forecasts[cell];
         *forecast = (tvbo_forecast){.bytes = plan->bytes,
+                                    .is_open_ended = tvbo_runs_plugin(own) || tvbo_adapts(own),
                                     .step_correlation = plan->step_correlation,
                                     .neighbour_correlation = plan->neighbour_correlation};
         for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
@@ -41,10 +46,18 @@ tvbo_status tvbo_print_check(const tvbo_request *request, const tvbo_plans *plan
         &(tvbo_contents){.job = job, .plans = plans->plans, .spaces = plans->outlines});
     const double filing = TVBO_START_SECONDS + TVBO_FILING_SECONDS * (double)job->cell_count +
                           file_bytes / TVBO_DISK_BYTES_A_SECOND;
-    fprintf(request->table, "about %s of one core, so %s on %zu; the longest task takes about %s\n",
-            tvbo_duration_of(plans->seconds + filing + total).text,
+    const char *about = has_plugin || adapts ? "at least" : "about";
+    fprintf(request->table, "%s %s of one core, so %s on %zu; the longest task takes %s %s\n",
+            about, tvbo_duration_of(plans->seconds + filing + total).text,
             tvbo_duration_of(planning_seconds + filing + fmax(longest, total / (double)ranks)).text,
-            ranks, tvbo_duration_of(longest).text);
+            ranks, about, tvbo_duration_of(longest).text);
+    if (has_plugin)
+        fputs("that leaves out a plug-in's own time, and the work that its calls cause\n",
+              request->table);
+    if (adapts)
+        fputs(
+            "with learning or pruning, the data decide how long a fit takes and how much is kept\n",
+            request->table);
     fprintf(request->table, "that includes %s of planning, which every run repeats\n",
             tvbo_duration_of(planning_seconds).text);
     fprintf(request->table, "the result file takes about %.0f MB\n", ceil(file_bytes / 1e6));

@@ -26,6 +26,7 @@ void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows);
 
 typedef struct tvbo_forecast {
     double seconds, bytes, step_correlation, neighbour_correlation;
+    bool is_open_ended; /* The time may be far longer. */
 } tvbo_forecast;
 
 void tvbo_forecast_print(FILE *out, size_t cells, const tvbo_summary_row *labels,

@@ -202,7 +202,8 @@ static void describe_forecast(const void *context, size_t cell, tvbo_texts *l)
     const tvbo_forecast *forecast = &t->forecasts[cell];
     describe_labels(t, cell, l);
     APPEND(l, ENGINE, "%s", t->rows[cell].engine_used);
-    APPEND(l, SECONDS, "%s", tvbo_duration_of(forecast->seconds).text);
+    APPEND(l, SECONDS, "%s%s", forecast->is_open_ended ? "at least " : "",
+           tvbo_duration_of(forecast->seconds).text);
     APPEND(l, MEMORY, "%.0f", ceil(forecast->bytes / 1e6));
     APPEND(l, STEP_CORRELATION, "%.6g", forecast->step_correlation);
     if (!isnan(forecast->neighbour_correlation))

@@ -448,12 +448,12 @@ REFUSALS = {
     "velocity: expected 2 values": {"space": TORUS, "time": {**MATERN, "velocity": 1}},
     "space: only a term of a sum": {"space_b": {}, "time": {**MATERN, "space": "b"}},
     r"the job has no section \[space b\]": with_term(space="b"),
-    "must have the same 256 candidates": {
+    "terms: .* own candidates, in their order: it has 255, not 256": {
         "space": {},
         "space_b": {"points": 255, **TERM},
         **with_term(space="b"),
     },
-    "must have the same 24 candidates": {
+    "terms: .* coordinate 1 of its candidate 1 is 0.04347826086957, not 0.26179": {
         "space": CIRCLE,
         "space_b": {"points": 24, **TERM},
         **with_term(space="b"),

@@ -174,7 +174,7 @@ def test_the_summary_pairs_each_cell_with_its_baseline(tmp_path):
     [
         ("policy.static.model_time=other", "no section [time other]"),
         ("study.baseline=none", "a [policy] section that runs"),
-        ("policy.static.model_space=small", "the same 2500 candidates"),
+        ("policy.static.model_space=small", "own candidates, in their order: it has 256, not 2500"),
         ("study.engine=recursive", "forget = window needs"),
         ("policy.static.memory=5", "not used with"),
     ],
@@ -190,3 +190,23 @@ def test_a_bad_policy_is_refused(tmp_path, option, cause):
     done = launch(tmp_path, "job.cfg", "--check", f"--set={option}")
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("keys", "difference"),
+    [
+        ({"dimension": 2}, "the number of their coordinates is 2, not 1"),
+        ({"points_file": "p.csv"}, "coordinate 1 of its candidate 2 is 0.7, not 0.6666666666667"),
+    ],
+)
+def test_a_model_with_as_many_other_candidates_is_told_what_differs(tmp_path, keys, difference):
+    np.savetxt(tmp_path / "p.csv", [0, 1 / 3, 0.7, 1])
+    job = job_text(
+        study={"n": 3},
+        space={"points": 4},
+        space_other={"like": "default", **keys, "run": "no"},
+        time={"kernel": "constant"},
+        policy={"model_space": "other"},
+    )
+    with pytest.raises(RuntimeError, match=f"model_space: .*: {difference}"):
+        study(tmp_path, job)

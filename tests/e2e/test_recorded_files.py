@@ -214,7 +214,7 @@ def test_a_models_names_must_be_the_tables_where_the_space_has_none(tmp_path):
         policy={"model_space": "named"},
     )
     table[NAMES[::-1]].corr().to_csv(tmp_path / "k.csv")
-    with pytest.raises(RuntimeError, match="same 5 candidates"):
+    with pytest.raises(RuntimeError, match=f"its candidate 0 is `{NAMES[-1]}`, not `{NAMES[0]}`"):
         study(tmp_path, job)
     table.corr().to_csv(tmp_path / "k.csv")
     assert_allclose(cells(study(tmp_path, job))[0]["model_space_covariance"], table.corr(), 1e-12)

@@ -83,3 +83,39 @@ def test_a_short_run_is_not_set_against_the_limit_without_a_warning(tmp_path):
     assert float(slow["growth so far"].split()[0]) < 0.7
     assert (slow["growth so far"][-1], "*" in fast["growth so far"]) == ("*", False)
     assert "* This run is too short" in output
+
+
+def forecast(folder, **sections):
+    (folder / "mine.py").write_text("def score(view): return view.mean")
+    usual = {"study": {"n": 200, "replications": 1}, "time": {"kernel": "rbf", "lengthscale": 10}}
+    (folder / "job.cfg").write_text(job_text(**usual, **sections))
+    output = launch(folder, "job.cfg", "--check").stdout
+    return [row["core time"] for row in printed_rows(output)], output.split("\n\n")[-1]
+
+
+@pytest.mark.parametrize(
+    ("policy", "reasons"),
+    [
+        ({"forget": "window", "memory": 5}, []),
+        ({"learn": "noise"}, ["learning or pruning"]),
+        ({"forget": "wasserstein"}, ["learning or pruning"]),
+        ({"acquisition": "plugin", "plugin": "mine.py"}, ["plug-in's own time"]),
+    ],
+)
+def test_a_forecast_says_what_it_cannot_foresee(tmp_path, policy, reasons):
+    times, total = forecast(tmp_path, policy_plain={}, policy_other=policy)
+    assert [time.startswith("at least") for time in times] == [False, bool(reasons)]
+    assert total.startswith("at least" if reasons else "about")
+    assert [why for why in ("learning or pruning", "plug-in's own time") if why in total] == reasons
+
+
+def test_a_forecast_counts_the_search_for_a_functions_maximum(tmp_path):
+    """That search is nearly all of this run, which took 15.5 s where the costs were calibrated."""
+    space = {"dimension": 50, "points": 256, "search": "continuous", "lengthscale": 2}
+    (time,), _ = forecast(
+        tmp_path,
+        objective={"source": "function", "function": "ackley"},
+        space=space,
+        policy={"forget": "window", "memory": 20},
+    )
+    assert 15.5 / 3 < float(time.removesuffix(" s")) < 15.5 * 3
