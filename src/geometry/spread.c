@@ -11,8 +11,8 @@
 enum { MOST_CHOICE = 16 };
 static const double MOST_DISTANCE_WORK = 1e9;
 
-TVBO_VECTORIZED static void add_squares(size_t count, const double *restrict values, double origin,
-                                        double *restrict squares)
+TVBO_VECTORIZED static void add_squared_offsets(size_t count, const double *restrict values,
+                                                double origin, double *restrict squares)
 {
     for (size_t i = 0; i < count; i++)
         squares[i] += (values[i] - origin) * (values[i] - origin);
@@ -32,7 +32,8 @@ tvbo_status tvbo_farthest_points(size_t pool, size_t axes, const double *points,
         chosen[i] = (int32_t)farthest;
         memset(squares, 0, pool * sizeof *squares);
         for (size_t axis = 0; axis < axes; axis++)
-            add_squares(pool, by_axis + axis * pool, points[farthest * axes + axis], squares);
+            add_squared_offsets(pool, by_axis + axis * pool, points[farthest * axes + axis],
+                                squares);
         for (size_t x = 0; x < pool; x++)
             nearest[x] = i == 0 || squares[x] < nearest[x] ? squares[x] : nearest[x];
         nearest[farthest] = -1;

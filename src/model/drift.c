@@ -49,7 +49,7 @@ void tvbo_to_fixed(const tvbo_turn *turn, double *vector)
     rotate_pairs(turn, 1, vector);
 }
 
-TVBO_VECTORIZED void tvbo_covariance_to_fixed(const tvbo_turn *turn, size_t m, double *covariance)
+TVBO_VECTORIZED static void rotate_rows(const tvbo_turn *turn, size_t m, double *covariance)
 {
     for (size_t i = 0; i < turn->count; i++) {
         double *rows = covariance + turn->drifts[i].feature * m;
@@ -58,6 +58,11 @@ TVBO_VECTORIZED void tvbo_covariance_to_fixed(const tvbo_turn *turn, size_t m, d
         for (size_t a = 0; a < m; a++)
             rotate(cosine, sine, rows + a, rows + m + a);
     }
+}
+
+void tvbo_covariance_to_fixed(const tvbo_turn *turn, size_t m, double *covariance)
+{
+    rotate_rows(turn, m, covariance);
     for (size_t a = 0; turn->count > 0 && a < m; a++)
         rotate_pairs(turn, 1, covariance + a * m);
 }

@@ -48,9 +48,9 @@ tvbo_status tvbo_group_lags_create(tvbo_arena *arena, const tvbo_groups *groups,
     return TVBO_OK;
 }
 
-TVBO_VECTORIZED void tvbo_weigh_by_lag(const tvbo_group_lags *lags, size_t lag, double scale,
-                                       size_t m, const double *restrict vector,
-                                       double *restrict weighed)
+TVBO_VECTORIZED static void weigh_by_lag(const tvbo_group_lags *lags, size_t lag, double scale,
+                                         size_t m, const double *restrict vector,
+                                         double *restrict weighed)
 {
     const double *restrict kernel = tvbo_at_lag(lags, lag);
     const int32_t *restrict group_of = lags->groups->group_of;
@@ -59,8 +59,14 @@ TVBO_VECTORIZED void tvbo_weigh_by_lag(const tvbo_group_lags *lags, size_t lag, 
         weighed[a] = scale * kernel[group_of[a]] * vector[a];
 }
 
-TVBO_VECTORIZED double tvbo_product_at_lag(const tvbo_group_lags *lags, size_t lag, size_t m,
-                                           const double *first, const double *second)
+void tvbo_weigh_by_lag(const tvbo_group_lags *lags, size_t lag, double scale, size_t m,
+                       const double *vector, double *weighed)
+{
+    weigh_by_lag(lags, lag, scale, m, vector, weighed);
+}
+
+TVBO_VECTORIZED static double product_at_lag(const tvbo_group_lags *lags, size_t lag, size_t m,
+                                             const double *first, const double *second)
 {
     const double *kernel = tvbo_at_lag(lags, lag);
     const int32_t *group_of = lags->groups->group_of;
@@ -69,6 +75,12 @@ TVBO_VECTORIZED double tvbo_product_at_lag(const tvbo_group_lags *lags, size_t l
     for (size_t a = 0; a < m; a++)
         sum += first[a] * kernel[group_of[a]] * second[a];
     return sum;
+}
+
+double tvbo_product_at_lag(const tvbo_group_lags *lags, size_t lag, size_t m, const double *first,
+                           const double *second)
+{
+    return product_at_lag(lags, lag, m, first, second);
 }
 
 static void fill_envelope(const tvbo_group_lags *lags, tvbo_temporal *envelope)

@@ -17,8 +17,8 @@ static double lengthscale_along(tvbo_space_keys keys, size_t axis)
     return keys.lengthscales[keys.count > 1 ? axis : 0];
 }
 
-TVBO_VECTORIZED static void add_squares(size_t count, const double *restrict coordinates,
-                                        double scale, double *restrict pairs)
+TVBO_VECTORIZED static void add_squared_gaps(size_t count, const double *restrict coordinates,
+                                             double scale, double *restrict pairs)
 {
     for (size_t i = 0; i < count; pairs += count - i++)
         for (size_t j = 0; j < count - i; j++) {
@@ -33,8 +33,8 @@ static void sum_squares(const tvbo_sites *sites, tvbo_space_keys keys, size_t fi
 {
     memset(pairs, 0, tvbo_pairs_of(sites->count) * sizeof *pairs);
     for (size_t axis = first; axis < end; axis++)
-        add_squares(sites->count, sites->coordinates + axis * sites->count,
-                    1 / lengthscale_along(keys, axis), pairs);
+        add_squared_gaps(sites->count, sites->coordinates + axis * sites->count,
+                         1 / lengthscale_along(keys, axis), pairs);
 }
 
 void tvbo_cube_squares(const tvbo_sites *sites, tvbo_space_keys keys, double *pairs)
