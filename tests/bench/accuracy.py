@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 
 from support import textbook
-from support.models import random_job_of_any_kind
+from support.any_model import random_job_of_any_kind
 from support.runner import launch
 
 
@@ -24,15 +24,16 @@ def main() -> int:
     refusals: dict[tuple[float, str], int] = defaultdict(int)
     wrong = 0
     for seed in range(options.first_seed, options.first_seed + options.models):
-        job = random_job_of_any_kind(seed, options.steps)
-        noise = float(job.split("noise_variance =")[1].split()[0])
-        for engine in ("dense", "recursive"):
-            with tempfile.TemporaryDirectory() as name:
-                folder = Path(name)
-                (folder / "job.cfg").write_text(job)
-                done = launch(folder, "job.cfg", "--quiet", "--set", f"study.engine={engine}")
-                if done.returncode == 2 and "forget = window needs" in done.stderr:
-                    continue
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            job = random_job_of_any_kind(seed, options.steps, folder)
+            noise = float(job.split("noise_variance =")[1].split()[0])
+            (folder / "job.cfg").write_text(job)
+            drops_singly = "forget = window" in job or "forget = wasserstein" in job
+            for engine in ["dense"] if drops_singly else ["dense", "recursive"]:
+                done = launch(
+                    folder, "job.cfg", "--quiet", "--overwrite", f"--set=study.engine={engine}"
+                )
                 if done.returncode == 2 and f"the {engine} engine" in done.stderr:
                     refusals[noise, engine] += 1
                     continue

@@ -1,4 +1,4 @@
-/* Lists every row of every registry, for test_conformance.py. A row is a line "@ KEY NAME
+/* Lists every row of every registry, for support/registries.py. A row is a line "@ KEY NAME
  * TRAIT...", and then the lines of a section that chooses it. The sections that those name come
  * first. */
 #include "engine/choice.h"
@@ -12,6 +12,8 @@ static void print_traits(const tvbo_key *key, const tvbo_option *option)
 {
     if (key == &tvbo_key_source && ((const tvbo_source *)option)->is_prior)
         printf(" prior");
+    if (key == &tvbo_key_domain && ((const tvbo_domain *)option)->reads == TVBO_READS_TRAINING)
+        printf(" needs_table");
     if (key == &tvbo_key_measure && ((const tvbo_measure *)option)->needs_even_steps)
         printf(" even");
 }
@@ -25,9 +27,6 @@ int main(void)
     printf("%s", example_terms);
     for (const tvbo_key *const *key = keys; *key; key++)
         for (const tvbo_option *const *option = (*key)->options; *option; option++) {
-            if (*key == &tvbo_key_domain &&
-                ((const tvbo_domain *)*option)->reads == TVBO_READS_TRAINING)
-                continue; /* It cannot stand without a table. */
             printf("@ %s %s", (*key)->name, (*option)->name);
             print_traits(*key, *option);
             printf("\n%s", example_lines(&arena, *key, *option));

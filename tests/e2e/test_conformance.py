@@ -3,47 +3,21 @@
 A row that needs a file, or a special value for a key, says so in tests/support/examples.c.
 """
 
-import subprocess
-from collections import defaultdict
-from typing import NamedTuple
-
 import numpy as np
 import pytest
 import tvbo_analysis
 from numpy.testing import assert_allclose, assert_array_equal
 
-from support import shapes, textbook
+from support import registries, shapes, textbook
 from support.audit import audit, check_regrets
 from support.compare import assert_same, assert_same_results
-from support.runner import (
-    BUILD,
-    ROOT,
-    cells,
-    compile_c,
-    in_shards_and_legs,
-    job_text,
-    study,
-)
+from support.runner import ROOT, cells, compile_c, in_shards_and_legs, job_text, study
 from support.whiteness import assert_white
 
-
-class Row(NamedTuple):
-    name: str
-    traits: list[str]
-    lines: str
-
-
-def read_registries():
-    terms, *rows = subprocess.check_output([BUILD / "tests/e2e/registries"], text=True).split("@ ")
-    registries = defaultdict(list)
-    for row in rows:
-        title, lines = row.split("\n", 1)
-        key, name, *traits = title.split()
-        registries[key].append(Row(name, traits, lines))
-    return terms, dict(registries)
-
-
-TERMS, ROWS = read_registries()
+ROWS = {
+    key: [row for row in rows if "needs_table" not in row.traits]
+    for key, rows in registries.ROWS.items()
+}
 MEASURES = [row for row in ROWS["measure"] if row.name != "none"]
 SECTION_OF = {
     "kernel": "time",
@@ -67,7 +41,7 @@ def job_with(key, rows, run, **sections):
     kind = SECTION_OF[key]
     others = {title: keys for title, keys in {**PLAIN, **sections}.items() if title != kind}
     own = "".join(f"[{kind} {row.name}]\n{row.lines}" for row in rows)
-    return job_text(study=run, **others) + own + TERMS
+    return job_text(study=run, **others) + own + registries.TERMS
 
 
 @pytest.fixture(scope="module")

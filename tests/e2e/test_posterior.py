@@ -6,9 +6,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from support import textbook
+from support.any_model import EVERY_ROW, random_job_of_any_kind
 from support.audit import audit, check_kernels, check_lower_bounds
 from support.kernels import COSINES, PERIODIC, RBF, SINC2
-from support.models import random_job, random_job_of_any_kind
+from support.models import random_job
 from support.runner import cells, job_text, study
 
 TRACED = {"n": 150, "delta": 0.1, "replications": 1, "trace": "full"}
@@ -126,9 +127,12 @@ def test_random_models(tmp_path, seed):
     audit_all(study(tmp_path, random_job(seed, most_steps=400)))
 
 
-@pytest.mark.parametrize("seed", range(300, 308))
-def test_random_domains_clocks_and_memories(tmp_path, seed):
-    (cell,) = cells(study(tmp_path, random_job_of_any_kind(seed, most_steps=400)))
+@pytest.mark.parametrize("seed", range(len(EVERY_ROW)), ids=[name for _, name in EVERY_ROW])
+def test_the_accuracy_check_reaches_every_row_of_the_registries(tmp_path, seed):
+    (cell,) = cells(study(tmp_path, random_job_of_any_kind(seed, 200, tmp_path)))
+    key, name = EVERY_ROW[seed]
+    section = {"kernel": "time", "domain": "space"}.get(key, "policy")
+    assert cell.attrs[f"{section}_{key}"] == name
     assert textbook.posterior_error(cell) <= textbook.promised_error(cell)
 
 

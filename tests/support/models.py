@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support.runner import ROOT, job_text
+from support.runner import job_text
 
 Keys = dict[str, object]
 
@@ -57,20 +57,6 @@ class Dice:
             keys = {"lengthscale": lengthscale, "points": int(self.between(1, 100))}
         return {"dimension": dimension, "layout": "sobol", **keys}
 
-    def other_domain(self) -> Keys:
-        domain = self.pick(
-            {"domain": "circle"},
-            {"domain": "torus", "layout": "sobol"},
-            {"domain": "sphere"},
-            {"domain": self.pick("so", "su"), "matrix_size": 3},
-            {"domain": "stiefel", "matrix_size": 4, "columns": 2},
-            {"domain": "graph", "file": ROOT / "configs/shapes/town.csv"},
-            {"domain": "mesh", "file": ROOT / "configs/shapes/ring.obj"},
-        )
-        kernel = self.pick({}, {"kernel": "matern", "nu": self.between(2.5, 8)})
-        size = {"points": int(self.between(2, 24)), "lengthscale": self.between(1.5, 5)}
-        return {**domain, **kernel, **size}
-
     def acquisition(self) -> Keys:
         return self.pick(
             {"beta": "theory"},
@@ -79,35 +65,20 @@ class Dice:
             *({"acquisition": name} for name in ("thompson", "greedy", "random")),
         )
 
-    def sections(self, seed: int, most_steps: int) -> dict[str, Keys]:
-        study = {
+    def study(self, seed: int, most_steps: int) -> Keys:
+        return {
             "n": int(self.between(most_steps / 10, most_steps)),
             "noise_variance": self.pick(1, 1e-2, 1e-3, 1e-4, 1e-4, 1e-5, 1e-6, 1e-8, 0),
             "replications": 1,
             "seed": seed,
             "trace": "full",
         }
-        policy = self.acquisition()
+
+    def sections(self, seed: int, most_steps: int) -> dict[str, Keys]:
+        study, policy = self.study(seed, most_steps), self.acquisition()
         return {"study": study, "space": self.cube(), **self.time_sections(), "policy": policy}
 
 
 def random_job(seed: int, most_steps: int) -> str:
     """Any time kernel and acquisition, on the cube, with a step at every tick and no forgetting."""
     return job_text(**Dice(seed).sections(seed, most_steps))
-
-
-def random_job_of_any_kind(seed: int, most_steps: int) -> str:
-    """The same, with any domain, clock and rule for forgetting too."""
-    dice = Dice(seed)
-    sections = dice.sections(seed, most_steps)
-    study, policy = sections["study"], sections["policy"]
-    sections["space"] = dice.pick(sections["space"], dice.other_domain())
-    if dice.rng.random() < 0.6:
-        study |= {"tick": dice.pick(0.5, 0.25, 0.1), "gaps": dice.pick("regular", "exponential")}
-        cubic = dice.between(0.1, 10) / study["n"] ** 3
-        policy |= dice.pick({}, {"response_time": f"{dice.between(0.01, 1)}, 0, 0, {cubic}"})
-    if dice.rng.random() < 0.3:
-        memory = {"memory": int(dice.between(1, study["n"] / 2))}
-        rule = dice.pick("window", "reset", "trigger")
-        policy |= {"forget": rule, **({} if rule == "trigger" else memory)}
-    return job_text(**sections)

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "engine/belief.h"
 #include "engine/choice.h"
+#include "job/loading.h"
+#include "model/covariance.h"
+#include "model/group_lags.h"
 #include "space/continuum.h"
 #include "space/domain.h"
 #include "support/check.h"
@@ -71,29 +74,39 @@ static void lay_losses(script *s, losses kind, tvbo_stream *stream)
         }
 }
 
-static double variance_at(const script *s, size_t step)
+/* Gives the prior covariances of the choices so far, and then of every candidate at this step. They
+ * come from a function that no engine calls, and that the tests of the program hold to the
+ * formulas. */
+static const double *prior_at(tvbo_arena *scratch, const script *s, size_t step)
 {
-    return 1 + tvbo_growth_over(s->work.model.time, TICK * s->ticks[step]);
+    const size_t size = step + s->work.model.space->count;
+    int32_t candidates[STEPS + MOST_CANDIDATES];
+    double times[STEPS + MOST_CANDIDATES], *prior = tvbo_doubles(scratch, size * size);
+    for (size_t i = 0; i < size; i++) {
+        candidates[i] = (int32_t)(i < step ? s->choices[i] : i - step);
+        times[i] = TICK * s->ticks[tvbo_min(i, step)];
+    }
+    assert_ok(tvbo_prior_covariance(&s->work.model, size, candidates, times, prior, &err));
+    return prior;
 }
 
 /* With LLᵀ = K + σ₀²I and v = L⁻¹k, the mean is vᵀL⁻¹y and a covariance is k − vᵀv′. */
-static void solve_step(script *s, size_t step, const double *in_space, const double *lags)
+static void solve_step(script *s, size_t step)
 {
     static double gram[STEPS * STEPS], v[MOST_CANDIDATES + 1][STEPS];
-    const size_t count = s->work.model.space->count;
+    const size_t count = s->work.model.space->count, size = step + count;
+    TVBO_SCOPED_ARENA(scratch);
+    const double *prior = prior_at(&scratch, s, step);
     size_t kept[STEPS], n = 0;
     for (size_t i = 0; i < step; i++)
         if (s->last_step[i] >= step)
             kept[n++] = i;
     for (size_t a = 0; a < n; a++) {
-        const double *row = in_space + s->choices[kept[a]] * count;
-        const double scale = variance_at(s, kept[a]);
+        const double *row = prior + kept[a] * size;
         for (size_t b = a; b < n; b++)
-            gram[a * STEPS + b] =
-                scale * row[s->choices[kept[b]]] * lags[s->ticks[kept[b]] - s->ticks[kept[a]]] +
-                (a == b ? NOISE : 0);
+            gram[a * STEPS + b] = row[kept[b]] + (a == b ? NOISE : 0);
         for (size_t x = 0; x < count; x++)
-            v[x][a] = scale * row[x] * lags[s->ticks[step] - s->ticks[kept[a]]];
+            v[x][a] = row[step + x];
         v[count][a] = s->values[kept[a]];
     }
     assert_int_equal(LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)n, gram, STEPS), 0);
@@ -102,8 +115,8 @@ static void solve_step(script *s, size_t step, const double *in_space, const dou
     answers *out = &s->expected[step];
     const size_t choice = s->choices[step];
     for (size_t x = 0; x < count; x++) {
-        out->variance[x] = variance_at(s, step) * in_space[x * count + x];
-        out->covariance[x] = variance_at(s, step) * in_space[choice * count + x];
+        out->variance[x] = prior[(step + x) * size + step + x];
+        out->covariance[x] = prior[(step + choice) * size + step + x];
         for (size_t a = 0; a < n; a++) {
             out->mean[x] += v[x][a] * v[count][a];
             out->variance[x] -= v[x][a] * v[x][a];
@@ -123,16 +136,12 @@ static script *write_script(tvbo_arena *scratch, tvbo_model model, spacing gaps,
     lay_ticks(s, gaps, &stream);
     s->work.end = TICK * s->ticks[STEPS - 1];
     lay_losses(s, kind, &stream);
-    assert_ok(tvbo_temporal_create(scratch, model.time, s->work.pace.spacing, s->work.pace.length,
-                                   &s->temporal, &err));
-    const double *lags = tvbo_time_lags(scratch, model.time, TICK, (size_t)s->ticks[STEPS - 1]);
-    double *in_space = tvbo_doubles(scratch, count * count);
-    for (size_t x = 0; x < count; x++)
-        model.space->covariances(model.space, x, count, NULL, in_space + x * count);
+    assert_ok(tvbo_model_temporal(scratch, &(tvbo_temporal){0}, &model, s->work.pace.spacing,
+                                  s->work.pace.length, &s->temporal, &err));
     for (size_t step = 0; step < STEPS; step++) {
         const size_t x = s->choices[step] = tvbo_stream_index(&stream, count);
         s->others[step] = tvbo_stream_index(&stream, count);
-        solve_step(s, step, in_space, lags);
+        solve_step(s, step);
         tvbo_stream_normals(&stream, 1, &s->values[step]);
         s->values[step] = s->expected[step].mean[x] +
                           s->values[step] * sqrt(s->expected[step].variance[x] + NOISE);
@@ -362,12 +371,14 @@ static void try_way(const script *s, const tvbo_engine_plan *plan)
     }
 }
 
-static void try_engines(tvbo_model model, spacing gaps, losses kind, const char *name)
+/* Gives the fewest ways that were offered for any demand. */
+static size_t try_engines(tvbo_model model, spacing gaps, losses kind, const char *name)
 {
     TVBO_SCOPED_ARENA(scratch);
     script *s = write_script(&scratch, model, gaps, kind);
     s->name = name;
     s->work.on_points = model.space->pivots != NULL;
+    size_t fewest = SIZE_MAX;
     for (tvbo_demand demand = TVBO_NEEDS_NOTHING; demand <= TVBO_NEEDS_ALL; demand++) {
         if (s->work.on_points && demand == TVBO_NEEDS_DRAW)
             continue;
@@ -377,7 +388,9 @@ static void try_engines(tvbo_model model, spacing gaps, losses kind, const char 
             tvbo_engine_ways(&scratch, &tvbo_engine_auto, &s->work, &s->temporal, &ways, &err));
         for (size_t i = 0; i < ways.count; i++)
             try_way(s, &ways.plans[i]);
+        fewest = tvbo_min(fewest, ways.count);
     }
+    return fewest;
 }
 
 /* The spaces have few features, many, and as many as they have candidates. Each kernel meets each
@@ -443,6 +456,46 @@ UNIT_TEST(engines_give_the_textbook_posterior_and_its_slopes_at_any_points)
     }
 }
 
+static tvbo_model model_of(const char *sections)
+{
+    tvbo_job job;
+    assert_ok(tvbo_job_parse(
+        &arena, tvbo_format(&arena, "[study]\nn = 1\ndelta = %g\n%s", TICK, sections), &job, &err));
+    const tvbo_cell *cell = &job.cells->cell;
+    tvbo_space *spaces = TVBO_NEW(&arena, tvbo_space, 1 + cell->term_space_count);
+    tvbo_supplies supplies = {.truth = spaces, .model = spaces};
+    assert_ok(tvbo_space_create(&arena, cell->space, spaces, &err));
+    for (size_t i = 0; i < cell->term_space_count; i++) {
+        assert_ok(tvbo_space_create(&arena, cell->term_spaces[i], &spaces[1 + i], &err));
+        supplies.terms[i] = &spaces[1 + i];
+    }
+    assert_ok(tvbo_form_groups(&arena, cell, &supplies, &err));
+    return tvbo_true_model(cell, supplies);
+}
+
+/* Groups have two ways on the dense engine, and one on the recursive, which cannot drop singly. */
+UNIT_TEST(every_way_gives_the_textbook_posterior_of_a_model_with_groups)
+{
+    static const char *const forms[] = {
+        "[space]\ndomain = circle\npoints = 14\nlengthscale = 0.8\n"
+        "[time]\nkernel = matern\nnu = 3/2\nlengthscale = 2\nvelocity = 0.8",
+        "[space]\ndomain = circle\npoints = 9\nlengthscale = 1\n"
+        "[time]\nkernel = wiener\nrate = 0.3\nvelocity = -1",
+        "[space]\ndomain = sphere\npoints = 20\nlengthscale = 1.5\n"
+        "[time]\nkernel = rbf\nlengthscale = 2\ndiffusion = 0.5",
+        "[space]\npoints = 24\nlengthscale = 0.5\n[space fine]\nlike = default\nlengthscale = 0.2\n"
+        "run = no\n[time]\nkernel = sum\nterms = slow, fast\n[time slow]\nkernel = constant\n"
+        "run = no\n[time fast]\nkernel = markov\nepsilon = 0.1\nspace = fine\nrun = no"};
+    for (size_t form = 0; form < TVBO_COUNT_OF(forms); form++) {
+        const tvbo_model model = model_of(forms[form]);
+        assert_non_null(model.groups);
+        for (losses kind = KEEPS_ALL; kind <= DROPS_UNPLANNED; kind++)
+            assert_int_equal(
+                try_engines(model, (spacing)((form + kind) % SPACINGS), kind, forms[form]),
+                kind == DROPS_ANY ? 2 : 3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -450,6 +503,7 @@ int main(void)
         cmocka_unit_test(engines_start_again_from_the_latest_observations),
         cmocka_unit_test(engines_drop_any_observation_or_refuse_to),
         cmocka_unit_test(a_general_engine_takes_over_at_drops_that_were_not_planned),
-        cmocka_unit_test(engines_give_the_textbook_posterior_and_its_slopes_at_any_points)};
+        cmocka_unit_test(engines_give_the_textbook_posterior_and_its_slopes_at_any_points),
+        cmocka_unit_test(every_way_gives_the_textbook_posterior_of_a_model_with_groups)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
