@@ -1,6 +1,7 @@
 import collections
-import itertools
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -14,21 +15,48 @@ os.environ["TSAN_OPTIONS"] = "halt_on_error=1:ignore_noninstrumented_modules=1:a
 
 # Each case of these reaches code of its own.
 NEVER_THINNED = {"test_unit.py", "test_fuzz_targets.py", "test_leaks.py", "test_conformance.py"}
+SHARES = 6
+
+
+def share_of_commit() -> int:
+    """The commit's hash decides, which a shallow clone has too. Outside a repository it is 0."""
+    try:
+        name = subprocess.check_output(
+            ["git", "rev-parse", "HEAD"], cwd=Path(__file__).parent, stderr=subprocess.DEVNULL
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return 0
+    return int(name, 16) % SHARES
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thin", action="store_true", help="run one in six of each test's cases")
+    parser.addoption(
+        "--thin",
+        type=int,
+        choices=range(SHARES),
+        nargs="?",
+        const=share_of_commit(),
+        help="run this sixth of each test's cases; by default the commit decides which",
+    )
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("thin"):
+    """A test with fewer than six cases keeps one too."""
+    share = config.getoption("thin")
+    if share is None:
         return
-    places = collections.defaultdict(itertools.count)
-    items[:] = [
-        item
-        for item in items
-        if item.path.name in NEVER_THINNED or next(places[item.path, item.originalname]) % 6 == 0
-    ]
+    cases = collections.defaultdict(list)
+    for item in items:
+        cases[item.path, item.originalname].append(item)
+    kept = {item for own in cases.values() for item in own[share % len(own) :: SHARES]}
+    items[:] = [item for item in items if item in kept or item.path.name in NEVER_THINNED]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if (share := config.getoption("thin")) is not None:
+        terminalreporter.write_line(
+            f"This run took a sixth of the cases; --thin={share} repeats it."
+        )
 
 
 @pytest.hookimpl(trylast=True)

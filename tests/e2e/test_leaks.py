@@ -10,26 +10,56 @@ from support.runner import PROGRAM, ROOT, launch
 pytestmark = pytest.mark.skipif(
     b"__asan_init" not in Path(PROGRAM).read_bytes(), reason="only `make sanitize` can see a leak"
 )
-UNEVEN = ["study.tick=0.05", "study.gaps=exponential", "study.measure=count, spectrum"]
+SHORT = "study.n=40", "study.replications=2"
+TABLE1 = "jobs/table1.cfg", *SHORT, "study.delta=0.1"
+# Each has a job and its overrides.
+RUNS = {
+    "measures": (*TABLE1, "study.measure=count, spectrum, paper_bound"),
+    "uneven steps": (
+        *TABLE1,
+        "study.tick=0.05",
+        "study.gaps=exponential",
+        "study.measure=count, spectrum",
+    ),
+    "learning on a table": ("jobs/sensors.cfg", *SHORT, "policy.static.learn=all, mean"),
+    "pruning": ("jobs/sensors.cfg", *SHORT, "policy.varying.forget=wasserstein"),
+    "continuous search": ("jobs/continuous.cfg", *SHORT, "study.delta=0.1"),
+    "forgetting": ("jobs/forgetting.cfg", *SHORT, "space.points=36"),
+    "groups": ("jobs/drift.cfg", *SHORT),
+    "a graph": ("jobs/graph.cfg", *SHORT),
+    "a mesh": ("jobs/mesh.cfg", *SHORT, "space.points=50"),
+    "a plug-in": ("examples/forgetting.cfg", *SHORT),
+}
 
 
-@pytest.mark.parametrize(
-    ("n", "more", "status"), [("40", [], 0), ("40", UNEVEN, 0), ("forty", [], 2)]
-)
-def test_a_run_frees_what_it_allocates(tmp_path, n, more, status):
+def check(folder, *arguments, status=0, ranks=None):
     theirs = ["ompi_mpi_init", "ompi_mpi_finalize", "libevent", "libpmix", "libopen-pal"]
-    (tmp_path / "theirs").write_text("".join(f"leak:{name}\n" for name in theirs))
+    (folder / "theirs").write_text("".join(f"leak:{name}\n" for name in theirs))
     environment = {
         "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":detect_leaks=1:fast_unwind_on_malloc=0",
-        "LSAN_OPTIONS": f"suppressions={tmp_path / 'theirs'}",
+        "LSAN_OPTIONS": f"suppressions={folder / 'theirs'}",
     }
-    options = [
-        f"--set=study.n={n}",
-        "--set=study.replications=2",
-        "--set=study.delta=0.1",
-        "--set=study.measure=count, spectrum, paper_bound",
-        *(f"--set={option}" for option in more),
-    ]
-    done = launch(tmp_path, ROOT / "jobs/table1.cfg", *options, ranks=2, environment=environment)
+    done = launch(folder, *arguments, ranks=ranks, environment=environment)
     assert "LeakSanitizer" not in done.stderr
-    assert done.returncode == status
+    assert done.returncode == status, done.stderr
+
+
+def arguments_of(job, *overrides):
+    return [ROOT / job, *(f"--set={override}" for override in overrides)]
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_frees_what_it_allocates(tmp_path, name):
+    check(tmp_path, *arguments_of(*RUNS[name]), ranks=2 if "table1" in RUNS[name][0] else None)
+
+
+def test_a_refusal_frees_what_it_allocates(tmp_path):
+    check(tmp_path, *arguments_of(*TABLE1, "study.n=forty"), status=2, ranks=2)
+
+
+def test_merging_and_extending_free_what_they_allocate(tmp_path):
+    job = arguments_of("jobs/sensors.cfg", *SHORT)
+    for shard in 0, 1:
+        assert launch(tmp_path, *job, f"--shard={shard}/2", "-o", f"{shard}.h5").returncode == 0
+    check(tmp_path, "--merge", "all.h5", "0.h5", "1.h5")
+    check(tmp_path, *job, "--set=study.replications=3", "-o", "all.h5")
