@@ -11,10 +11,13 @@
 # make fuzz       fuzz the job parser and the readers, for ten minutes in all
 # make sanitize   the tests under AddressSanitizer and UBSan
 # make minimal    without the optional libraries, and a few tests of that under ThreadSanitizer
+# make conda      the tests in the environment of environment.yml, which it creates; needs micromamba
+# make clang      a build with clang, and the unit tests on it
 # make lint       clang-format, clang-tidy, ruff and mypy; `make format` rewrites
 #
 # Site settings (CC, CFLAGS, PKG_CONFIG_PATH ...) may go in config.mk.
--include config.mk
+CONFIG := config.mk
+-include $(CONFIG)
 
 BUILD ?= build/release
 PROGRAM ?= tvbo_mc
@@ -92,7 +95,7 @@ DRIVE = $(LOCAL_MPI) $(OVERSUBSCRIBE) TVBO_MPIRUN=$(MPIRUN) \
 ALL_CORES = $(if $(filter openmpi,$(MPI)),,-np $(shell nproc))
 PARALLEL = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all run test test-programs bench accuracy kills slurm fuzz sanitize minimal lint format clean packages
+.PHONY: all run test test-programs bench accuracy kills slurm fuzz sanitize minimal conda clang lint format clean packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -185,7 +188,7 @@ bench: build/bench/installed
 
 accuracy kills:
 	@scripts/packages install build sparse python
-	@$(PARALLEL) all
+	@$(PARALLEL) all $(REGISTRIES)
 	@$(DRIVE) $(PYTHON) tests/bench/$@.py $(ARGS)
 
 slurm:
@@ -200,7 +203,7 @@ $(BUILD)/fuzz_%: tests/fuzz/%.c $(wildcard tests/fuzz/*.h) $(LIBRARY)
 	@$(COMPILE) -fsanitize=fuzzer $(filter-out %.h,$^) $(call libraries,$(NUMERICS)) -o $@
 
 fuzz:
-	@scripts/packages install build sparse igraph fuzz
+	@scripts/packages install build sparse igraph clang fuzz
 	@$(PARALLEL) $(FUZZ_TARGETS:%=build/fuzz/fuzz_%) BUILD=build/fuzz CC=clang \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@set -ex; for target in $(FUZZ_TARGETS); do \
@@ -223,6 +226,27 @@ minimal:
 		PROGRAM=$(MINIMAL)/tvbo_mc SPARSE=no IGRAPH=no CFLAGS='-O1 -g1 -fsanitize=thread'
 	@$(DRIVE) TVBO_MC=$(abspath $(MINIMAL)/tvbo_mc) TVBO_BUILD=$(abspath $(MINIMAL)) \
 		$(PYTHON) -m pytest tests/e2e -m minimal $(ARGS)
+
+CONDA := build/conda
+# The site's settings are for its own libraries, so the environment is kept from them.
+MICROMAMBA := env $(addprefix -u ,CC CPPFLAGS LAPACKE_LIBS LDFLAGS MPI PKG_CONFIG PKG_CONFIG_PATH PYTHON) micromamba
+
+$(CONDA)/installed: environment.yml tests/environment.yml
+	@command -v micromamba >/dev/null || \
+		{ echo "make conda needs micromamba on the PATH, and does not install it." >&2; exit 1; }
+	@$(RM) -r $(@D)
+	@echo create $(@D)/environment
+	@$(MICROMAMBA) create --yes --quiet --prefix $(abspath $(@D)/environment) $(^:%=--file %)
+	@touch $@
+
+conda: $(CONDA)/installed
+	@$(MICROMAMBA) run --prefix $(abspath $(CONDA)/environment) make --no-print-directory test \
+		CONFIG= BUILD=$(CONDA) PROGRAM=$(CONDA)/tvbo_mc
+
+clang:
+	@scripts/packages install clang
+	@$(MAKE) --no-print-directory test BUILD=build/clang PROGRAM=build/clang/tvbo_mc CC=clang \
+		ARGS='tests/unit $(ARGS)'
 
 build/lint/installed: scripts/lint-requirements.txt
 	@scripts/packages install build sparse igraph test python lint
