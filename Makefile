@@ -241,7 +241,7 @@ $(CONDA)/installed: environment.yml tests/environment.yml
 
 conda: $(CONDA)/installed
 	@$(MICROMAMBA) run --prefix $(abspath $(CONDA)/environment) make --no-print-directory test \
-		CONFIG= BUILD=$(CONDA) PROGRAM=$(CONDA)/tvbo_mc
+		CONFIG= BUILD=$(CONDA)/release PROGRAM=$(CONDA)/tvbo_mc
 
 clang:
 	@scripts/packages install clang

@@ -7,6 +7,8 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
+/* cmocka 2 deprecates some assertions in favour of ones that version 1 lacks. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <cmocka.h>
 
 #define UNIT_TEST(name) static void name(void **state __attribute__((unused)))
