@@ -20,13 +20,13 @@ TVBO_VECTORIZED static size_t count_at_least(size_t count, const double *scores,
 
 /* Gives the spread of the scores below the best. One that is not even of the best one's size may be
  * a penalty, so it does not count. */
-TVBO_VECTORIZED static double spread_below(double best, size_t count, const double *scores)
+static double spread_below(double best, size_t count, const double *scores)
 {
     double spread = 0;
-#pragma omp simd reduction(max : spread)
     for (size_t x = 0; x < count; x++) {
-        const double gap = best - scores[x] < fabs(best) / 2 ? best - scores[x] : 0;
-        spread = gap > spread ? gap : spread;
+        const double gap = best - scores[x];
+        if (gap > spread && gap < fabs(best) / 2)
+            spread = gap;
     }
     return spread;
 }

@@ -73,10 +73,10 @@ static tvbo_status build(tvbo_arena *arena, const tvbo_settings *settings, tvbo_
         }
     for (size_t v = 0; v < graph->vertices; v++) /* an isolated vertex has λ = 0 with any mass */
         masses[v] = masses[v] > 0 ? masses[v] : 1;
-    const tvbo_vertices vertices = {
-        .laplacian = {graph->vertices, graph->edge_count, graph->edges, masses, graph->labels},
-        .axes = 1,
-        .spread = spread};
+    const tvbo_vertices vertices = {.laplacian = {graph->vertices, graph->edge_count, graph->edges,
+                                                  masses, .labels = graph->labels},
+                                    .axes = 1,
+                                    .spread = spread};
     return tvbo_build_on_vertices(arena, settings, &vertices, space, err);
 }
 

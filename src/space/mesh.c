@@ -45,7 +45,7 @@ static tvbo_status build(tvbo_arena *arena, const tvbo_settings *settings, tvbo_
     for (size_t i = 0; i < corners; i += 3)
         add_triangle(mesh->positions, mesh->triangles + i, edges + i, masses);
     const tvbo_vertices vertices = {
-        .laplacian = {mesh->vertices, corners, edges, masses, mesh->labels},
+        .laplacian = {mesh->vertices, corners, edges, masses, .labels = mesh->labels},
         .dimension = 2,
         .by_mass = true,
         .axes = 3,

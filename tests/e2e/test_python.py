@@ -271,7 +271,8 @@ def test_a_debugger_works_and_its_prompt_is_no_hang(tmp_path):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     arguments = command("job.cfg", "--plugin-timeout=2s")
     with subprocess.Popen(arguments, cwd=tmp_path, text=True, **pipes) as run:
-        assert "mine.py(3)choose()" in run.stdout.readline()
+        line = 2 if sys.version_info >= (3, 13) else 3  # Older versions stop after the call.
+        assert f"mine.py({line})choose()" in run.stdout.readline()
         time.sleep(2.3)
         printed, messages = run.communicate("p 111 * view.step\ncontinue\n")
     assert (run.returncode, "has not returned" in messages) == (0, False)

@@ -403,7 +403,7 @@ static void try_kernels(losses kind)
     for (spacing gaps = 0; gaps < SPACINGS; gaps++)
         for (size_t k = 0; tvbo_key_time_kernel.options[k]; k++) {
             const tvbo_option *kernel = tvbo_key_time_kernel.options[k];
-            const size_t which = (gaps + kind + k) % SPACINGS;
+            const size_t which = (k + gaps + kind) % SPACINGS;
             tvbo_space space;
             assert_ok(tvbo_space_create(&arena, space_settings(spaces[which]), &space, &err));
             const char *lines =

@@ -168,8 +168,8 @@ UNIT_TEST(igraph_reads_gml_graphml_and_pajek)
             "w") "<graph edgedefault='undirected'><node id='e'/>"
                  "<edge source='a' target='b'><data key='w'>2.5</data></edge>"
                  "<edge source='b' target='c d'/></graph></graphml>",
-        "*Vertices 4\r\n1 \"b\"\r\n2 a\r\n3 \"c d\"\r\n4 e\r\n*Arcs\r\n1 2 2.5\r\n*Edges\r\n1 "
-        "3\r\n"};
+        ("*Vertices 4\r\n1 \"b\"\r\n2 a\r\n3 \"c d\"\r\n4 e\r\n"
+         "*Arcs\r\n1 2 2.5\r\n*Edges\r\n1 3\r\n")};
     if (read_graph(texts[0], NULL) != TVBO_OK && strstr(err.message, "lacks igraph"))
         skip();
     for (size_t i = 0; i < TVBO_COUNT_OF(texts); i++) {
