@@ -61,23 +61,23 @@ bool tvbo_same_numbers(const tvbo_value *a, const tvbo_value *b)
                         (!a->list || memcmp(a->list, b->list, a->count * sizeof *a->list) == 0));
 }
 
-static bool covers(const tvbo_settings *a, const tvbo_settings *b, const tvbo_key *ignored)
+static bool covers(const tvbo_settings *a, const tvbo_settings *b)
 {
     for (const tvbo_value *value = a->values; value < a->values + a->count; value++) {
         const tvbo_value *other = tvbo_settings_find(b, value->key);
-        if (value->key == ignored)
+        if (value->key->is_inert)
             continue;
         if (!tvbo_same_numbers(value, other) ||
             (value->text && strcmp(value->text, other->text) != 0))
             return false;
         for (size_t i = 0; value->sections && i < value->count; i++)
-            if (!covers(value->sections[i], other->sections[i], ignored))
+            if (!covers(value->sections[i], other->sections[i]))
                 return false;
     }
-    return a->count == b->count;
+    return true;
 }
 
-bool tvbo_settings_agree(const tvbo_settings *a, const tvbo_settings *b, const tvbo_key *ignored)
+bool tvbo_settings_agree(const tvbo_settings *a, const tvbo_settings *b)
 {
-    return a == b || covers(a, b, ignored);
+    return a == b || (covers(a, b) && covers(b, a));
 }

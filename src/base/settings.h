@@ -40,6 +40,7 @@ struct tvbo_key {
     bool list;             /* a comma list is one value and not a sweep */
     size_t length;         /* of a list, if it is fixed */
     bool single;           /* takes no sweep */
+    bool is_inert;         /* Its value changes no replication's result. */
     const char *fallback;  /* the default, as a user would write it */
     bool optional;         /* may be absent although it has no fallback */
     const char *refers;    /* the kind of section that it names */
@@ -110,5 +111,6 @@ const void *tvbo_settings_data(const tvbo_settings *settings, const tvbo_key *ke
  * gives false if either is NULL. */
 bool tvbo_same_numbers(const tvbo_value *a, const tvbo_value *b);
 
-/* Tells whether two sections, whatever their names, have equal values for every key but one. */
-bool tvbo_settings_agree(const tvbo_settings *a, const tvbo_settings *b, const tvbo_key *ignored);
+/* Tells whether two sections, whatever their names, have equal values for every key that is not
+ * inert. */
+bool tvbo_settings_agree(const tvbo_settings *a, const tvbo_settings *b);

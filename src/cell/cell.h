@@ -48,7 +48,9 @@ typedef struct tvbo_cell {
     size_t n; /* Curves are recorded at the times Δ, 2Δ … nΔ, of which the last ends the run. */
     size_t record; /* about how many of those to store; n or more stores them all */
     tvbo_trace trace;
-    unsigned measures; /* Bit i is set if the job names option i of the key `measure`. */
+    unsigned
+        measures; /* Bit i is set if the job names option i of `measure`, or `compare` needs it. */
+    const char *compare; /* the name of its criterion; see measure/criteria.h */
     tvbo_eigensolver eigensolver;
 } tvbo_cell;
 

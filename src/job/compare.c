@@ -2,20 +2,17 @@
 
 #include "base/text.h"
 #include "job/values.h"
+#include "measure/criteria.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static bool defines_cell(const tvbo_key *key)
-{
-    return key != &tvbo_key_replications && key != &tvbo_key_target_se &&
-           key != &tvbo_key_max_replications && key != &tvbo_key_run && key != &tvbo_key_baseline;
-}
-
 static bool same_value(const tvbo_value *a, const tvbo_value *b)
 {
+    if (a->key == &tvbo_key_measure && b) /* A result file can gain the others. */
+        return ((a->words ^ b->words) & ~tvbo_measures_for_comparing()) == 0;
     return tvbo_same_numbers(a, b) &&
            (a->key->type != TVBO_KEY_TEXT || strcasecmp(a->text, b->text) == 0);
 }
@@ -47,7 +44,7 @@ static void compare_settings(const tvbo_settings *old, const tvbo_settings *now,
         for (const tvbo_value *value = sides[side]->values;
              value < sides[side]->values + sides[side]->count; value++) {
             const tvbo_value *other = tvbo_settings_find(sides[1 - side], value->key);
-            if (defines_cell(value->key) && !same_value(value, other))
+            if (!value->key->is_inert && !same_value(value, other))
                 note(found, 1, sides, value->key);
             else
                 for (size_t i = 0; side == 0 && value->sections && i < value->count; i++)
@@ -84,7 +81,7 @@ static uint64_t hash_cell(const tvbo_job_cell *cell)
             name = tvbo_hash(name, &(int){tolower((unsigned char)*letter)}, sizeof(int));
         for (const tvbo_value *value = settings->values; value < settings->values + settings->count;
              value++)
-            if (defines_cell(value->key)) {
+            if (!value->key->is_inert) {
                 const char *word = value->option ? value->option->name : "";
                 const uint64_t key = tvbo_hash(name, value->key->name, strlen(value->key->name));
                 sum += tvbo_hash(tvbo_hash(key + value->seed, word, strlen(word)), &value->number,
@@ -244,4 +241,16 @@ tvbo_patterns tvbo_job_changes(tvbo_arena *arena, const tvbo_job *old, const tvb
         changes.texts[changes.count++] = pattern;
     }
     return changes;
+}
+
+bool tvbo_shown_alike(const tvbo_job_cell *old, const tvbo_job_cell *cell)
+{
+    tvbo_settings_set before, now;
+    tvbo_settings_of_cell(old, &before);
+    tvbo_settings_of_cell(cell, &now);
+    for (size_t i = 0; i < now.count; i++)
+        if (strcmp(tvbo_label_of(before.settings[i]->variant),
+                   tvbo_label_of(now.settings[i]->variant)) != 0)
+            return false;
+    return old->baseline == cell->baseline && strcmp(old->cell.compare, cell->cell.compare) == 0;
 }

@@ -13,3 +13,6 @@ tvbo_status tvbo_job_match(tvbo_arena *arena, const tvbo_job *old, const char *h
 /* Gives patterns that match every cell of `old` which is not in `job`, one for each section that
  * has changed. It gives none if anything else has changed, or if memory runs out. */
 tvbo_patterns tvbo_job_changes(tvbo_arena *arena, const tvbo_job *old, const tvbo_job *job);
+
+/* Tells whether two cells that match also have the same labels, baseline and `compare`. */
+bool tvbo_shown_alike(const tvbo_job_cell *old, const tvbo_job_cell *cell);

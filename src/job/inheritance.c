@@ -52,7 +52,7 @@ static tvbo_status copy_entries(inheritance *h, const tvbo_section *parent, tvbo
             own = own->replaced;
         if (own)
             own->replaced = entry;
-        if (entry->key == &tvbo_key_run || is_overridden(section, entry->key))
+        if (entry->key->is_inert || is_overridden(section, entry->key))
             continue;
         TVBO_TRY(tvbo_count_added_text(entry, &h->bytes, err));
         tvbo_entry *copy = tvbo_arena_copy(h->arena, entry, sizeof *entry);

@@ -32,3 +32,9 @@ tvbo_status tvbo_job_blame(const tvbo_job *job, size_t cell, tvbo_error *err)
                      blamed->cell.clock.delta);
     return tvbo_at_section(err, tvbo_section_with(blamed, err->key, TVBO_TIME));
 }
+
+const char *tvbo_label_of(const tvbo_variant *variant)
+{
+    const tvbo_value *label = tvbo_settings_find(&variant->settings, &tvbo_key_label);
+    return label ? label->text : variant->section->name;
+}

@@ -19,6 +19,8 @@ typedef struct tvbo_job_cell {
      * which then names itself too. */
     int64_t baseline;
     int64_t earlier_peer; /* the latest before it that differs only in its policy, or −1 */
+    size_t setting;       /* the first cell that differs from it in nothing but policy */
+    bool is_at_end; /* It has the least or the greatest value of one of its policy's sweeps. */
 } tvbo_job_cell;
 
 /* Lists the settings of every section that a cell uses. It gives false if the parts need two
@@ -29,6 +31,9 @@ bool tvbo_settings_of_cell(const tvbo_job_cell *cell, tvbo_settings_set *used);
  * `otherwise`. */
 const tvbo_section *tvbo_section_with(const tvbo_job_cell *cell, const char *key,
                                       tvbo_kind otherwise);
+
+/* Gives what figures and tables call a section: its `label`, or else its name. */
+const char *tvbo_label_of(const tvbo_variant *variant);
 
 typedef struct tvbo_job_input {
     tvbo_file file;

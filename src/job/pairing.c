@@ -1,5 +1,7 @@
 #include "job/pairing.h"
 
+#include <math.h>
+
 static tvbo_status find_baseline(const tvbo_document *document, const tvbo_job *job,
                                  const tvbo_section **baseline, tvbo_error *err)
 {
@@ -39,7 +41,7 @@ static bool share_problem(const tvbo_job_cell *a, const tvbo_job_cell *b)
 typedef struct peers {
     int64_t latest;         /* or −1 */
     int64_t first_baseline; /* the first of them whose policy is the baseline, or −1 */
-    bool is_swept;          /* So is another's. */
+    bool is_swept;          /* More than one of them has the baseline as its policy. */
 } peers;
 
 /* Where the baseline's own cells differ in their clock, each is compared with the earliest that
@@ -66,6 +68,8 @@ static void pair_within(tvbo_job *job, const tvbo_section *baseline, tvbo_job_ce
         peers *own = &by_study[cell->parts[TVBO_STUDY]->index];
         cell->earlier_peer = own->latest;
         own->latest = cell - job->cells;
+        cell->setting =
+            cell->earlier_peer < 0 ? (size_t)own->latest : job->cells[cell->earlier_peer].setting;
         if (cell->parts[TVBO_POLICY]->section != baseline)
             continue;
         own->is_swept = own->first_baseline >= 0;
@@ -80,12 +84,75 @@ static void pair_within(tvbo_job *job, const tvbo_section *baseline, tvbo_job_ce
     }
 }
 
+/* An extent is the range of one key's numbers, among the cells of one policy in one setting. */
+typedef struct extent {
+    const tvbo_section *section;
+    const tvbo_key *key;
+    double least, most;
+} extent;
+
+typedef struct extents {
+    size_t count;
+    extent items[TVBO_MOST_SETTINGS];
+} extents;
+
+/* Widens the extents by a cell's swept numbers, and tells whether one of those is now at an end. A
+ * sweep that stops where the key's range does could go no further, so that end does not count. */
+static bool reaches_end(const tvbo_job_cell *cell, extents *known)
+{
+    bool is_at_end = false;
+    tvbo_settings_set used;
+    tvbo_settings_of_cell(cell, &used);
+    for (size_t i = 0; i < used.count; i++)
+        for (size_t k = 0; k < used.settings[i]->count; k++) {
+            const tvbo_section *section = used.settings[i]->variant->section;
+            const tvbo_value *value = &used.settings[i]->values[k];
+            const double x = value->number;
+            extent *e = known->items;
+            while (e < known->items + known->count &&
+                   (e->section != section || e->key != value->key))
+                e++;
+            if (!value->swept || value->option || e == known->items + TVBO_MOST_SETTINGS)
+                continue;
+            if (e == known->items + known->count)
+                known->items[known->count++] = (extent){section, value->key, x, x};
+            e->least = fmin(e->least, x);
+            e->most = fmax(e->most, x);
+            is_at_end |= e->least < e->most && ((x == e->least && x > value->key->least) ||
+                                                (x == e->most && x < value->key->most));
+        }
+    return is_at_end;
+}
+
+/* Gives the cell before this one that has the same setting and policy section, or NULL. */
+static tvbo_job_cell *earlier_value(tvbo_job *job, const tvbo_job_cell *cell)
+{
+    tvbo_job_cell *peer = cell->earlier_peer < 0 ? NULL : &job->cells[cell->earlier_peer];
+    return peer && peer->parts[TVBO_POLICY]->section == cell->parts[TVBO_POLICY]->section ? peer
+                                                                                          : NULL;
+}
+
+/* The first pass over a policy's cells finds the extents, and the second sees them whole. */
+static void mark_ends(tvbo_job *job, bool *is_marked)
+{
+    for (size_t last = job->cell_count; last-- > 0;) {
+        extents known = {0};
+        const size_t passes = is_marked[last] ? 0 : 2;
+        for (size_t pass = 0; pass < passes; pass++)
+            for (tvbo_job_cell *cell = &job->cells[last]; cell; cell = earlier_value(job, cell)) {
+                cell->is_at_end = reaches_end(cell, &known);
+                is_marked[cell - job->cells] = true;
+            }
+    }
+}
+
 tvbo_status tvbo_pair_cells(const tvbo_document *document, tvbo_job *job, tvbo_error *err)
 {
     const tvbo_section *baseline = NULL;
     TVBO_TRY(find_baseline(document, job, &baseline, err));
     TVBO_SCOPED_ARENA(scratch);
     peers *by_study = TVBO_NEW(&scratch, peers, job->variant_count);
+    bool *is_marked = TVBO_NEW(&scratch, bool, job->cell_count);
     TVBO_TRY(tvbo_arena_check(&scratch, err));
     tvbo_job_cell *const last = job->cells + job->cell_count;
     for (tvbo_job_cell *start = job->cells, *end = start; start < last; start = end) {
@@ -93,5 +160,6 @@ tvbo_status tvbo_pair_cells(const tvbo_document *document, tvbo_job *job, tvbo_e
             end++;
         pair_within(job, baseline, start, end, by_study);
     }
+    mark_ends(job, is_marked);
     return TVBO_OK;
 }

@@ -53,7 +53,6 @@ tvbo_status tvbo_complete_time(tvbo_arena *arena, tvbo_settings *settings, tvbo_
 
 typedef struct walk {
     tvbo_arena *arena;
-    const tvbo_key *ignored;
     tvbo_cell *cell;
     const tvbo_settings *own; /* the model's space */
     tvbo_parts parts;
@@ -70,7 +69,7 @@ static tvbo_status take_space(const walk *w, const tvbo_settings *named, tvbo_pa
 {
     tvbo_cell *cell = w->cell;
     for (part->space = 0; part->space <= cell->term_space_count; part->space++)
-        if (tvbo_settings_agree(named, space_of(w, part), w->ignored))
+        if (tvbo_settings_agree(named, space_of(w, part)))
             return TVBO_OK;
     if (cell->term_space_count == TVBO_MOST_TERM_SPACES)
         return tvbo_refuse(err, tvbo_key_terms.name,
@@ -201,10 +200,9 @@ static tvbo_status find_parts(walk w, const tvbo_time *time, tvbo_parts *parts, 
     return TVBO_OK;
 }
 
-tvbo_status tvbo_set_parts(tvbo_arena *arena, const tvbo_key *ignored, tvbo_cell *cell,
-                           tvbo_error *err)
+tvbo_status tvbo_set_parts(tvbo_arena *arena, tvbo_cell *cell, tvbo_error *err)
 {
-    walk w = {.arena = arena, .ignored = ignored, .cell = cell, .own = cell->space};
+    walk w = {.arena = arena, .cell = cell, .own = cell->space};
     TVBO_TRY(find_parts(w, cell->time, &cell->parts, err));
     w.own = cell->model_space;
     return find_parts(w, cell->model_time, &cell->model_parts, err);

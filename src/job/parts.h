@@ -13,9 +13,8 @@ const tvbo_key *tvbo_form_within(const tvbo_settings *time);
 tvbo_status tvbo_complete_time(tvbo_arena *arena, tvbo_settings *settings, tvbo_error *err);
 
 /* Sets the parts and the terms' spaces of a cell that has its kernels and its own spaces, and marks
- * the spaces that need harmonics. `ignored` is a key that does not make two spaces differ. */
-tvbo_status tvbo_set_parts(tvbo_arena *arena, const tvbo_key *ignored, tvbo_cell *cell,
-                           tvbo_error *err);
+ * the spaces that need harmonics. */
+tvbo_status tvbo_set_parts(tvbo_arena *arena, tvbo_cell *cell, tvbo_error *err);
 
 /* Refuses a cell whose policy, once its learning and forgetting are set, cannot work with parts. */
 tvbo_status tvbo_check_parts(const tvbo_cell *cell, tvbo_error *err);

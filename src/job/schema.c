@@ -6,7 +6,7 @@
 #include "engine/choice.h"
 #include "engine/engine.h"
 #include "job/parts.h"
-#include "measure/measure.h"
+#include "measure/criteria.h"
 #include "policy/pruning.h"
 #include "space/domain.h"
 
@@ -36,14 +36,16 @@ const tvbo_key tvbo_key_replications = {.name = "replications",
                                         .least = 1,
                                         .most = 1e8,
                                         .single = true,
+                                        .is_inert = true,
                                         .fallback = "32"};
 const tvbo_key tvbo_key_target_se = {
-    .name = "target_se", TVBO_POSITIVE, .single = true, .optional = true};
+    .name = "target_se", TVBO_POSITIVE, .single = true, .is_inert = true, .optional = true};
 const tvbo_key tvbo_key_max_replications = {.name = "max_replications",
                                             .type = TVBO_KEY_INTEGER,
                                             .least = 1,
                                             .most = 1e8,
                                             .single = true,
+                                            .is_inert = true,
                                             .optional = true};
 static const tvbo_key seed_key = {
     .name = "seed", .type = TVBO_KEY_SEED, .single = true, .fallback = "1"};
@@ -63,11 +65,14 @@ static const tvbo_key eigensolver_key = {
     .options = TVBO_OPTIONS(&eigensolvers[0], &eigensolvers[1], &eigensolvers[2]),
     .fallback = "auto"};
 const tvbo_key tvbo_key_baseline = {
-    .name = "baseline", .type = TVBO_KEY_TEXT, .single = true, .optional = true};
+    .name = "baseline", .type = TVBO_KEY_TEXT, .single = true, .is_inert = true, .optional = true};
 const tvbo_key tvbo_key_include = {
     .name = "include", .type = TVBO_KEY_PATH, .list = true, .optional = true};
 const tvbo_key tvbo_key_output = {.name = "output", .type = TVBO_KEY_PATH, .optional = true};
-const tvbo_key tvbo_key_run = {.name = "run", TVBO_YES_OR_NO, .single = true, .fallback = "yes"};
+const tvbo_key tvbo_key_run = {
+    .name = "run", TVBO_YES_OR_NO, .single = true, .is_inert = true, .fallback = "yes"};
+const tvbo_key tvbo_key_label = {
+    .name = "label", .type = TVBO_KEY_TEXT, .single = true, .is_inert = true, .optional = true};
 const tvbo_key tvbo_key_like = {
     .name = "like", .type = TVBO_KEY_TEXT, .single = true, .optional = true};
 
@@ -115,24 +120,26 @@ const tvbo_option tvbo_sections[TVBO_KINDS] = {
                         &tvbo_key_gaps, &noise_key, &tvbo_key_replications, &tvbo_key_target_se,
                         &tvbo_key_max_replications, &seed_key, &record_key, &trace_key,
                         &tvbo_key_measure, &tvbo_key_interval, &tvbo_key_engine, &tvbo_key_accuracy,
-                        &eigensolver_key, &tvbo_key_baseline, &tvbo_key_include, &tvbo_key_output),
+                        &eigensolver_key, &tvbo_key_baseline, &tvbo_key_compare, &tvbo_key_include,
+                        &tvbo_key_output),
                     .complete = complete_study},
     [TVBO_SPACE] = {.name = "space",
-                    .keys = TVBO_KEYS(&tvbo_key_domain, &tvbo_key_run, &tvbo_key_like)},
+                    .keys = TVBO_KEYS(&tvbo_key_domain, &tvbo_key_run, &tvbo_key_label,
+                                      &tvbo_key_like)},
     [TVBO_TIME] = {.name = "time",
-                   .keys =
-                       TVBO_KEYS(&tvbo_key_time_kernel, &tvbo_key_term_space, &tvbo_key_diffusion,
-                                 &tvbo_key_velocity, &tvbo_key_run, &tvbo_key_like),
+                   .keys = TVBO_KEYS(&tvbo_key_time_kernel, &tvbo_key_term_space,
+                                     &tvbo_key_diffusion, &tvbo_key_velocity, &tvbo_key_run,
+                                     &tvbo_key_label, &tvbo_key_like),
                    .complete = tvbo_complete_time},
     [TVBO_POLICY] = {.name = "policy",
                      .keys = TVBO_KEYS(&tvbo_key_acquisition, &model_time_key, &model_space_key,
                                        &model_noise_key, &tvbo_key_forget, &tvbo_key_response_time,
                                        &tvbo_key_learn, &tvbo_key_initial_points, &tvbo_key_run,
-                                       &tvbo_key_like),
+                                       &tvbo_key_label, &tvbo_key_like),
                      .complete = tvbo_complete_learning},
     [TVBO_OBJECTIVE] = {.name = "objective",
                         .keys = TVBO_KEYS(&tvbo_key_source, &tvbo_key_own_space, &tvbo_key_own_time,
-                                          &tvbo_key_run, &tvbo_key_like)},
+                                          &tvbo_key_run, &tvbo_key_label, &tvbo_key_like)},
 };
 
 bool tvbo_is_clock_key(const tvbo_key *key)
@@ -144,7 +151,7 @@ bool tvbo_is_clock_key(const tvbo_key *key)
 /* A model whose settings equal the truth's is not wrong, whatever its name. */
 static bool is_wrong(const tvbo_value *model, const tvbo_settings *truth)
 {
-    return model && !tvbo_settings_agree(model->sections[0], truth, &tvbo_key_run);
+    return model && !tvbo_settings_agree(model->sections[0], truth);
 }
 
 static tvbo_status set_models(tvbo_arena *arena, const tvbo_settings *time, tvbo_cell *cell,
@@ -163,7 +170,7 @@ static tvbo_status set_models(tvbo_arena *arena, const tvbo_settings *time, tvbo
                            : cell->time;
     cell->model_noise_variance = model_noise ? model_noise->number : cell->noise_variance;
     TVBO_TRY(tvbo_arena_check(arena, err));
-    return tvbo_set_parts(arena, &tvbo_key_run, cell, err);
+    return tvbo_set_parts(arena, cell, err);
 }
 
 static tvbo_status set_learning(tvbo_arena *arena, tvbo_cell *cell, tvbo_error *err)
@@ -230,6 +237,7 @@ tvbo_status tvbo_cell_of(tvbo_arena *arena, const tvbo_settings *const settings[
     TVBO_TRY(set_clock(cell, has_closed_ticks, err));
     TVBO_TRY(set_models(arena, settings[TVBO_TIME], cell, err));
     TVBO_TRY(set_learning(arena, cell, err));
+    TVBO_TRY(tvbo_choose_criterion(cell, err));
     ask_for_features(cell);
     return tvbo_check_measures(cell, err);
 }

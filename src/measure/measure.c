@@ -4,8 +4,9 @@
 
 extern const tvbo_measure tvbo_measure_outcome, tvbo_measure_regret, tvbo_measure_held_regret,
     tvbo_measure_bounds, tvbo_measure_floors, tvbo_measure_kept, tvbo_measure_learned,
-    tvbo_measure_trace, tvbo_measure_group_trace, tvbo_measure_units, tvbo_measure_yardsticks,
-    tvbo_measure_count, tvbo_measure_time_spectrum, tvbo_measure_spectrum, tvbo_measure_paper_bound;
+    tvbo_measure_trace, tvbo_measure_group_trace, tvbo_measure_units, tvbo_measure_fixed,
+    tvbo_measure_count, tvbo_measure_time_spectrum, tvbo_measure_spectrum, tvbo_measure_paper_bound,
+    tvbo_measure_simple, tvbo_measure_recommended, tvbo_measure_uniform;
 
 static const tvbo_measure none = {.option = {.name = "none"}};
 
@@ -15,16 +16,18 @@ static const tvbo_option *const named[] = {
     &tvbo_measure_time_spectrum.option,
     &tvbo_measure_spectrum.option,
     &tvbo_measure_paper_bound.option,
+    &tvbo_measure_simple.option,
+    &tvbo_measure_recommended.option,
     &none.option,
     NULL,
 };
 
 /* Every cell has these, as far as their fields apply. */
 static const tvbo_measure *const standard[] = {
-    &tvbo_measure_outcome,    &tvbo_measure_regret,      &tvbo_measure_held_regret,
-    &tvbo_measure_bounds,     &tvbo_measure_floors,      &tvbo_measure_kept,
-    &tvbo_measure_trace,      &tvbo_measure_group_trace, &tvbo_measure_units,
-    &tvbo_measure_yardsticks, &tvbo_measure_learned,
+    &tvbo_measure_outcome, &tvbo_measure_regret,      &tvbo_measure_held_regret,
+    &tvbo_measure_bounds,  &tvbo_measure_floors,      &tvbo_measure_kept,
+    &tvbo_measure_trace,   &tvbo_measure_group_trace, &tvbo_measure_units,
+    &tvbo_measure_fixed,   &tvbo_measure_learned,     &tvbo_measure_uniform,
 };
 
 _Static_assert(TVBO_COUNT_OF(standard) + TVBO_COUNT_OF(named) <= TVBO_MOST_MEASURES,
@@ -52,6 +55,11 @@ bool tvbo_has_measure(const tvbo_cell *cell, const tvbo_measure *measure)
 {
     return !measure->option.name || tvbo_names_measure(cell, measure) ||
            (measure->is_implied && measure->is_implied(cell));
+}
+
+bool tvbo_recommends(const tvbo_cell *cell)
+{
+    return tvbo_names_measure(cell, &tvbo_measure_recommended);
 }
 
 static const char *cause_of_uneven_steps(const tvbo_clock *clock)

@@ -76,6 +76,7 @@ typedef struct tvbo_step {
     tvbo_moment moment;
     size_t choice;
     double observation, regret;
+    double recommended_regret; /* only in a cell that `tvbo_recommends` */
     /* This is the posterior from before observing, at the choice and, under a true posterior, at
      * the maximiser. It and the noise variance of its model are alone in standard units. */
     tvbo_pair posterior;
@@ -163,6 +164,9 @@ bool tvbo_names_measure(const tvbo_cell *cell, const tvbo_measure *measure);
 
 /* Tells whether the cell has the measure, named or not. */
 bool tvbo_has_measure(const tvbo_cell *cell, const tvbo_measure *measure);
+
+/* Tells whether each step must also find the place with the highest posterior mean. */
+bool tvbo_recommends(const tvbo_cell *cell);
 
 /* Refuses a cell that names a measure which its clock, covariance, search or objective does not
  * allow. */

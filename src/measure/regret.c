@@ -3,13 +3,19 @@
 
 #include <string.h>
 
-enum { CUMULATIVE_REGRET, FINGERPRINT, MAXIMUM_BEATEN };
+enum { CUMULATIVE_REGRET, FINGERPRINT, MAXIMUM_BEATEN, AFTER_START };
 
 typedef struct sums {
-    double regret;
+    double regret, after_start;
     uint64_t hash;
     size_t beaten;
 } sums;
+
+static bool has_initial_points(const tvbo_cell *cell, const tvbo_plan *plan)
+{
+    (void)plan;
+    return cell->learning.initial_points > 0;
+}
 
 static uint64_t mixed(uint64_t hash, double value)
 {
@@ -22,7 +28,10 @@ static uint64_t mixed(uint64_t hash, double value)
 static tvbo_status at_step(const tvbo_measuring *m, const tvbo_step *step, tvbo_error *err)
 {
     (void)err;
-    ((sums *)m->state)->regret += step->regret;
+    sums *s = m->state;
+    s->regret += step->regret;
+    if (m->history->count > m->subject->cell->learning.initial_points)
+        s->after_start += step->regret;
     return TVBO_OK;
 }
 
@@ -39,6 +48,9 @@ static void at_record(const tvbo_measuring *m, size_t place)
     const sums *s = m->state;
     tvbo_put(m, CUMULATIVE_REGRET, place, s->regret);
     tvbo_put_integer(m, MAXIMUM_BEATEN, 0, s->beaten);
+    const size_t steps = m->history->count, initial = m->subject->cell->learning.initial_points;
+    if (steps > initial)
+        tvbo_put(m, AFTER_START, 0, s->after_start / (double)(steps - initial));
     /* It has 53 bits, so that readers which turn integers into doubles keep it whole. */
     *(int64_t *)m->out[FINGERPRINT] = (int64_t)(s->hash >> 11);
 }
@@ -48,7 +60,9 @@ const tvbo_measure tvbo_measure_regret = {
         {[CUMULATIVE_REGRET] = {"cumulative_regret", "cumulative regret", .axes = {TVBO_AXIS_STEP}},
          [FINGERPRINT] = {"objective_fingerprint", "hash of the objective", .type = TVBO_INT64},
          [MAXIMUM_BEATEN] = {"maximum_beaten", "ticks at which the policy beat the maximum found",
-                             .type = TVBO_INT32, .applies = tvbo_has_summits}},
+                             .type = TVBO_INT32, .applies = tvbo_has_summits},
+         [AFTER_START] = {"regret_after_start", "regret per step after the initial points",
+                          .applies = has_initial_points}},
     .state_bytes = sizeof(sums),
     .at_step = at_step,
     .at_tick = at_tick,

@@ -13,3 +13,6 @@ void tvbo_moments_add(tvbo_moments *m, double x, double y);
 
 /* The mean of a·x + b·y; NaN for what too few pairs cannot tell. */
 tvbo_estimate tvbo_moments_mean(const tvbo_moments *m, double a, double b);
+
+/* Gives the value that Student's t exceeds with this probability. */
+double tvbo_student_quantile(double probability, double degrees_of_freedom);

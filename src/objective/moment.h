@@ -8,6 +8,7 @@ typedef struct tvbo_moment {
     size_t tick, count;
     const double *objective; /* at each of the `count` candidates; NaN where it has no value */
     size_t maximiser;        /* 0 if no candidate has a value */
+    size_t changes;          /* how many times the objective has changed suddenly so far */
 
     /* The rest are only for search = continuous, where `summit` is not NULL. */
     const double *summit; /* the place of the maximum over the cube */

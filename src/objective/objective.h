@@ -38,6 +38,7 @@ typedef struct tvbo_objective {
     void *state;        /* the source's own */
     tvbo_arena scratch; /* A source may release it at any tick. */
     size_t tick;        /* from 1; the time is this times the problem's `tick` */
+    size_t changes;     /* A source counts here its sudden changes so far. */
     /* This is f at each candidate, or NaN where it has no value. It starts as room for them, and a
      * source may point it elsewhere. */
     double *values;

@@ -53,6 +53,8 @@ tvbo_workload tvbo_workload_of(const tvbo_cell *cell, tvbo_supplies supplies)
         .demand = cell->acquisition->demand,
         .accuracy = cell->accuracy,
         .exploration = tvbo_exploration(cell->policy, supplies.model, cell->pace.most_steps)};
+    if (tvbo_recommends(cell) && workload.demand == TVBO_NEEDS_NOTHING)
+        workload.demand = TVBO_NEEDS_MEANS;
     workload.is_general = tvbo_adapts(cell);
     if (workload.is_general)
         workload.memory = likely_kept(cell);

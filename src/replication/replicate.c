@@ -1,5 +1,6 @@
 /* One replication: the objective moves on tick by tick, and at the ticks of its clock the policy
  * takes a step. */
+#include "objective/summit.h"
 #include "policy/pruning.h"
 #include "policy/refinement.h"
 #include "policy/search.h"
@@ -10,6 +11,17 @@
 #include <string.h>
 
 static const double SECONDS_BETWEEN_POLLS = 2e-5;
+
+extern const tvbo_acquisition tvbo_acquisition_greedy;
+
+/* A recommendation is what the greedy rule would choose at this step. It has ties of its own, so
+ * that it changes none of the policy's choices. */
+typedef struct recommendation {
+    bool is_wanted;
+    tvbo_stream ties;
+    size_t candidate;
+    double point[TVBO_MOST_CONTINUOUS_AXES];
+} recommendation;
 
 typedef struct replication {
     const tvbo_cell *cell;
@@ -25,6 +37,7 @@ typedef struct replication {
     tvbo_learner learner;
     tvbo_pruner pruner;
     tvbo_decision decision;
+    recommendation recommended;
     int32_t *available; /* room for every candidate */
     size_t last_reset;
     bool has_true_posterior;
@@ -55,6 +68,7 @@ static tvbo_status begin_tick(replication *r, size_t holding, tvbo_error *err)
     }
     TVBO_TRY(tvbo_objective_advance(r->ensemble, &r->objective, err));
     r->now = tvbo_moment_of(r->objective.tick, r->decision.space->count, r->objective.values);
+    r->now.changes = r->objective.changes;
     if (isnan(r->now.objective[r->now.maximiser]) && !r->cell->clock.has_closed_ticks)
         return tvbo_fail(err, TVBO_NOT_FINITE, "no candidate's value is a number");
     tvbo_stream_normals(&r->noise_stream, 1, &r->noise);
@@ -95,6 +109,24 @@ static tvbo_status settle_point(const tvbo_decision *d, size_t choice, tvbo_erro
     return TVBO_OK;
 }
 
+static tvbo_status recommend(tvbo_decision decision, recommendation *own, tvbo_error *err)
+{
+    decision.ties = own->ties;
+    decision.point = decision.point ? own->point : NULL;
+    TVBO_TRY(tvbo_acquisition_greedy.choose(&decision, &own->candidate, err));
+    own->ties = decision.ties;
+    return TVBO_OK;
+}
+
+static tvbo_status judge_recommendation(replication *r, double *regret, tvbo_error *err)
+{
+    tvbo_moment moment = r->now;
+    if (moment.summit)
+        TVBO_TRY(tvbo_scout_value(r->objective.scout, r->recommended.point, &moment.held, err));
+    *regret = fmax(0, tvbo_regret_of(&moment, r->recommended.candidate));
+    return TVBO_OK;
+}
+
 static tvbo_status choose(replication *r, size_t *choice, tvbo_error *err)
 {
     tvbo_decision *d = &r->decision;
@@ -106,6 +138,8 @@ static tvbo_status choose(replication *r, size_t *choice, tvbo_error *err)
     d->point = tvbo_location(&r->history, r->history.count);
     if (d->point)
         *d->point = NAN;
+    if (r->recommended.is_wanted)
+        TVBO_TRY(recommend(*d, &r->recommended, err));
     if (d->step > r->cell->learning.initial_points)
         TVBO_TRY(r->cell->acquisition->choose(d, choice, err));
     else
@@ -129,6 +163,8 @@ static tvbo_status observe(replication *r, tvbo_step *step, tvbo_error *err)
     step->moment = r->now;
     step->observation = tvbo_value_of(&r->now, choice) + deviation * r->noise;
     step->regret = tvbo_regret_of(&r->now, choice);
+    if (r->recommended.is_wanted)
+        TVBO_TRY(judge_recommendation(r, &step->recommended_regret, err));
     step->posterior =
         (tvbo_pair){.candidate = {choice, r->has_true_posterior ? r->now.maximiser : choice},
                     .point = {point, r->has_true_posterior ? r->now.summit : point}};
@@ -236,6 +272,9 @@ static tvbo_status start(tvbo_arena *arena, const tvbo_simulation *simulation, u
         tvbo_history_locate(arena, &r->history, r->decision.space->axes);
         r->decision.refiner = tvbo_refiner_create(arena, r->decision.space);
     }
+    r->recommended =
+        (recommendation){.is_wanted = tvbo_recommends(cell),
+                         .ties = tvbo_stream_start(cell->seed, index, TVBO_STREAM_RECOMMENDATION)};
     r->has_true_posterior = tvbo_has_true_posterior(cell);
     /* A plug-in's step may take any time. */
     const double tick_seconds = simulation->subject.plan->seconds / (double)cell->clock.ticks;

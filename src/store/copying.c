@@ -24,7 +24,7 @@ static tvbo_layout layout_in(tvbo_store *store, size_t cell, tvbo_scope scope)
     const size_t rows = tvbo_store_row_count(store, cell, scope);
     for (tvbo_field_id id = 0; rows > 0 && id < tvbo_field_count(); id++)
         if (tvbo_field_at(id)->scope == scope)
-            layout.row_bytes[id] = tvbo_store_size(store, cell, id) / rows *
+            layout.row_bytes[id] = tvbo_store_size(store, cell, tvbo_field_at(id)->name) / rows *
                                    H5Tget_size(tvbo_h5_number(tvbo_field_at(id)->type));
     return layout;
 }

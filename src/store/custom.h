@@ -3,9 +3,8 @@
  * replications cover them, and so list them. This header is private to its folder. */
 #pragma once
 
+#include "measure/criteria.h"
 #include "store/appendix.h"
-
-#define TVBO_CUSTOM_PREFIX "custom_"
 
 enum { TVBO_MOST_CUSTOMS = 64 };
 

@@ -134,7 +134,7 @@ static tvbo_status verify_cell(const verifying *v, tvbo_error *err)
     /* With no checksums nothing else would find a dataset that does not open. */
     if (H5Aexists(v->group, "checksum") == 0)
         for (tvbo_field_id id = 0; id < tvbo_field_count(); id++)
-            tvbo_store_size(v->store, v->cell, id);
+            tvbo_store_size(v->store, v->cell, tvbo_field_at(id)->name);
     for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
         tvbo_range left = {0, tvbo_store_row_count(v->store, v->cell, scope), 1};
         while (left.count > 0)

@@ -25,7 +25,7 @@ tvbo_status tvbo_inspect(const char *path, tvbo_soundness wanted, tvbo_poll poll
     TVBO_TRY(
         tvbo_child_start((char *[]){"tvbo_mc", requests[wanted], (char *)path, NULL}, &child, err));
     double reached = -1;
-    while (reached < wanted && tvbo_socket_receive(child.socket, &reached, sizeof reached))
+    while (reached < (double)wanted && tvbo_socket_receive(child.socket, &reached, sizeof reached))
         tvbo_tell_share(poll, fmax(0, reached - TVBO_SOUND_HEADER));
     tvbo_child_end(&child);
     if (reached < TVBO_UNSOUND)

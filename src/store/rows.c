@@ -24,10 +24,10 @@ static hid_t open_cell(const tvbo_store *store, size_t cell)
     return H5Gopen2(store->file, tvbo_path_of_cell(cell).text, H5P_DEFAULT);
 }
 
-static size_t size_of(const tvbo_store *store, size_t cell, const char *name)
+size_t tvbo_store_size(const tvbo_store *store, size_t cell, const char *dataset)
 {
     const hid_t group = open_cell(store, cell);
-    const size_t size = tvbo_h5_size(group, name);
+    const size_t size = tvbo_h5_size(group, dataset);
     H5Gclose(group);
     return size;
 }
@@ -186,12 +186,8 @@ tvbo_status tvbo_store_flag_rows(tvbo_store *store, tvbo_error *err)
 
 size_t tvbo_store_row_count(const tvbo_store *store, size_t cell, tvbo_scope scope)
 {
-    return tvbo_store_is_lost(store, cell) ? 0 : size_of(store, cell, tvbo_scopes[scope].flag);
-}
-
-size_t tvbo_store_size(tvbo_store *store, size_t cell, tvbo_field_id field)
-{
-    return size_of(store, cell, tvbo_field_at(field)->name);
+    return tvbo_store_is_lost(store, cell) ? 0
+                                           : tvbo_store_size(store, cell, tvbo_scopes[scope].flag);
 }
 
 static tvbo_status read_rows(const tvbo_store *store, size_t cell, const char *name,
@@ -211,17 +207,16 @@ tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field,
                      NULL, values, err);
 }
 
-tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, tvbo_field_id field,
+tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, const char *dataset,
                                    tvbo_range where, size_t column, double *values, tvbo_error *err)
 {
-    return read_rows(store, cell, tvbo_field_at(field)->name, TVBO_FLOAT64, where, &column, values,
-                     err);
+    return read_rows(store, cell, dataset, TVBO_FLOAT64, where, &column, values, err);
 }
 
 tvbo_status tvbo_store_read_steps(tvbo_store *store, tvbo_arena *arena, size_t cell, size_t *count,
                                   int64_t **steps, tvbo_error *err)
 {
-    *count = size_of(store, cell, "step");
+    *count = tvbo_store_size(store, cell, "step");
     *steps = TVBO_NEW(arena, int64_t, *count);
     TVBO_TRY(tvbo_arena_check(arena, err));
     return read_rows(store, cell, "step", TVBO_INT64, (tvbo_range){0}, NULL, *steps, err);

@@ -221,6 +221,7 @@ tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_he
 {
     *header = (tvbo_header){.job = tvbo_h5_get_text(arena, store->file, "job"),
                             .builds = tvbo_h5_get_text(arena, store->file, "builds"),
+                            .version = tvbo_h5_get_text(arena, store->file, "program_version"),
                             .modules = store->modules,
                             .has_appendix = store->appendix.bytes > 0,
                             .shard = {(size_t)tvbo_h5_get_integer(store->file, "shard"),
@@ -230,7 +231,7 @@ tvbo_status tvbo_store_read_header(tvbo_store *store, tvbo_arena *arena, tvbo_he
         H5Aexists(store->file, "inputs") > 0 ? tvbo_h5_get_text(arena, store->file, "inputs") : "";
     TVBO_TRY(tvbo_arena_check(arena, err));
     if (tvbo_h5_check(store->path, err) != TVBO_OK || !header->job || !header->inputs ||
-        !header->builds || header->shard.index >= header->shard.of)
+        !header->builds || !header->version || header->shard.index >= header->shard.of)
         return refuse_header(store->path, err);
     return TVBO_OK;
 }

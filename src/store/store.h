@@ -22,6 +22,7 @@ typedef struct tvbo_header {
     const char *builds; /* a line for each build that has written to the file */
     tvbo_shard shard;
     /* The rest are only read. */
+    const char *version; /* of the program that made the file */
     const char *modules; /* that its plug-ins have loaded; see python/modules.h */
     bool complete;
     bool has_appendix; /* It cannot be continued in place; see appendix.h. */
@@ -118,15 +119,15 @@ tvbo_status tvbo_store_erase_damage(tvbo_store *store, const tvbo_store *source,
 /* Gives the number of rows of a scope, which is 0 if the cell has no such work or is lost. */
 size_t tvbo_store_row_count(const tvbo_store *store, size_t cell, tvbo_scope scope);
 
-/* Gives the number of values of a field, or 0 if the cell does not have it. */
-size_t tvbo_store_size(tvbo_store *store, size_t cell, tvbo_field_id field);
+/* Gives the number of values of a dataset, or 0 if the cell does not have it. */
+size_t tvbo_store_size(const tvbo_store *store, size_t cell, const char *dataset);
 
 /* Reads a field. `where` runs along the first axis, and a count of 0 reads the whole field. */
 tvbo_status tvbo_store_read(tvbo_store *store, size_t cell, tvbo_field_id field, tvbo_range where,
                             void *values, tvbo_error *err);
 
-/* Reads a field as doubles. Of a matrix it reads only one column. */
-tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, tvbo_field_id field,
+/* Reads a dataset as doubles. Of a matrix it reads only one column. */
+tvbo_status tvbo_store_read_column(tvbo_store *store, size_t cell, const char *dataset,
                                    tvbo_range where, size_t column, double *values,
                                    tvbo_error *err);
 

@@ -10,6 +10,12 @@
 typedef enum column_type { TEXT, INTEGER, REAL } column_type;
 
 #define AT(member) offsetof(tvbo_summary_row, member)
+/* An estimate takes two columns. */
+/* clang-format off */
+#define ESTIMATE(name, long_name, member)                                                          \
+    {name, long_name, REAL, AT(member) + offsetof(tvbo_estimate, value)},                          \
+    {name "_se", "standard error of " name, REAL, AT(member) + offsetof(tvbo_estimate, standard_error)}
+/* clang-format on */
 
 static const struct {
     const char *name, *long_name;
@@ -42,23 +48,14 @@ static const struct {
      AT(pilot.deviation)},
     {"replications_done", "replications done", INTEGER, AT(done)},
     {"replications_failed", "replications failed", INTEGER, AT(failed)},
-    {"mean_regret", "regret per step", REAL, AT(mean_regret.value)},
-    {"mean_regret_se", "standard error of mean_regret", REAL, AT(mean_regret.standard_error)},
-    {"late_regret", "regret per step in the second half", REAL, AT(late_regret.value)},
-    {"late_regret_se", "standard error of late_regret", REAL, AT(late_regret.standard_error)},
+    ESTIMATE("mean_regret", "regret per step", mean_regret),
+    ESTIMATE("late_regret", "regret per step in the second half", late_regret),
     {"regret_floor", "least expected regret per step of any policy", REAL, AT(regret_floor)},
     {"upper_bound", "mean upper bound on regret per step", REAL, AT(upper_bound)},
-    {"growth_exponent", "log2 of mean R(n) over mean R(n/2)", REAL, AT(growth_exponent.value)},
-    {"growth_exponent_se", "standard error of growth_exponent", REAL,
-     AT(growth_exponent.standard_error)},
-    {"lower_bound", "mean lower bound on expected regret per step", REAL, AT(lower_bound.value)},
-    {"lower_bound_se", "standard error of lower_bound", REAL, AT(lower_bound.standard_error)},
-    {"count", "eigenvalues of K in the interval at step n", REAL, AT(count.value)},
-    {"count_se", "standard error of count", REAL, AT(count.standard_error)},
-    {"count_exponent", "log2 of mean count at n over mean count at n/2", REAL,
-     AT(count_exponent.value)},
-    {"count_exponent_se", "standard error of count_exponent", REAL,
-     AT(count_exponent.standard_error)},
+    ESTIMATE("growth_exponent", "log2 of mean R(n) over mean R(n/2)", growth_exponent),
+    ESTIMATE("lower_bound", "mean lower bound on expected regret per step", lower_bound),
+    ESTIMATE("count", "eigenvalues of K in the interval at step n", count),
+    ESTIMATE("count_exponent", "log2 of mean count at n over mean count at n/2", count_exponent),
     {"prediction", "growth of regret by Theorem 5.1, where it applies", TEXT, AT(prediction)},
     {"first_baseline_cell", "first cell of this one's baseline, or -1", INTEGER,
      AT(first_baseline)},
@@ -70,22 +67,45 @@ static const struct {
     {"held_odd_baseline_cell", "odd_baseline_cell for held regret", INTEGER,
      AT(held_comparison.odd)},
     {"pairs", "replications done in both cells", INTEGER, AT(pairs)},
-    {"regret_difference", "regret per step less the baseline cell's, over the pairs", REAL,
-     AT(comparison.difference.value)},
-    {"regret_difference_se", "paired standard error of regret_difference", REAL,
-     AT(comparison.difference.standard_error)},
+    ESTIMATE("regret_difference", "regret per step less the baseline cell's, over the pairs",
+             comparison.difference),
     {"steps_taken", "mean number of observations, if the job has a tick", REAL, AT(steps_taken)},
-    {"held_regret", "held regret per unit of time", REAL, AT(held_regret.value)},
-    {"held_regret_se", "standard error of held_regret", REAL, AT(held_regret.standard_error)},
-    {"held_regret_difference", "held_regret less the baseline cell's, over the pairs", REAL,
-     AT(held_comparison.difference.value)},
-    {"held_regret_difference_se", "paired standard error of held_regret_difference", REAL,
-     AT(held_comparison.difference.standard_error)},
-    {"fixed_regret", "mean regret of a table's best fixed candidate", REAL, AT(fixed_regret.value)},
-    {"fixed_regret_se", "standard error of fixed_regret", REAL, AT(fixed_regret.standard_error)},
-    {"uniform_regret", "mean regret of uniform choice on a table", REAL, AT(uniform_regret.value)},
-    {"uniform_regret_se", "standard error of uniform_regret", REAL,
-     AT(uniform_regret.standard_error)},
+    ESTIMATE("held_regret", "held regret per unit of time", held_regret),
+    ESTIMATE("held_regret_difference", "held_regret less the baseline cell's, over the pairs",
+             held_comparison.difference),
+    ESTIMATE("fixed_regret", "mean regret of a table's best fixed candidate", fixed_regret),
+    ESTIMATE("uniform_regret", "mean regret of uniform choice", uniform_regret),
+    {"objective_label", "what figures and tables call the objective", TEXT,
+     AT(labels[TVBO_OBJECTIVE])},
+    {"space_label", "what they call the space", TEXT, AT(labels[TVBO_SPACE])},
+    {"time_label", "what they call the time kernel", TEXT, AT(labels[TVBO_TIME])},
+    {"policy_label", "what they call the policy", TEXT, AT(labels[TVBO_POLICY])},
+    {"compare", "figure by which policies are compared", TEXT, AT(compare)},
+    {"setting", "first cell that differs from this one only in its policy", INTEGER, AT(setting)},
+    {"at_sweep_end", "1 if this cell is at an end of a sweep of its policy", INTEGER,
+     AT(is_at_end)},
+    ESTIMATE("value", "the compared figure", value),
+    ESTIMATE("difference", "the compared figure less the baseline's, over the pairs", difference),
+    ESTIMATE("score", "regret over that of uniform choice", score),
+    ESTIMATE("regret_after_start", "regret per step after the initial points", after_start),
+    ESTIMATE("simple_regret", "simple regret at the end", simple_regret),
+    ESTIMATE("offline_error", "offline error at the end", offline_error),
+    ESTIMATE("recommended_regret", "regret of the last recommendation", recommended_regret),
+    ESTIMATE("seconds", "wall-clock time of a replication", seconds),
+    {"even_cell", "cell that gives the tuned policy's even replications, or -1", INTEGER,
+     AT(tuned.even)},
+    {"odd_cell", "cell that gives the tuned policy's odd replications, or -1", INTEGER,
+     AT(tuned.odd)},
+    {"best_cell", "the policy's best cell on all replications, or -1", INTEGER,
+     AT(tuned.best_cell)},
+    {"at_edge", "1 if best_cell is at an end of a sweep", INTEGER, AT(tuned.at_edge)},
+    {"tuned_replications", "replications on which the tuned policies are compared", INTEGER,
+     AT(tuned.replications)},
+    ESTIMATE("tuned_value", "the tuned policy's compared figure", tuned.value),
+    ESTIMATE("tuned_score", "the tuned policy's score", tuned.score),
+    {"best", "1 if the tuned policy has its setting's least value", INTEGER, AT(tuned.is_best)},
+    {"contender", "1 unless another tuned policy is significantly better; -1 if untested", INTEGER,
+     AT(tuned.is_contender)},
 };
 
 static hid_t type_of(column_type type)
@@ -102,7 +122,44 @@ static bool is_absent(hid_t group, size_t column)
 /* Every release has written the columns for which this is true. */
 static bool is_required(size_t column)
 {
-    return columns[column].type == TEXT && columns[column].offset != AT(objective);
+    return columns[column].offset >= AT(space) && columns[column].offset <= AT(prediction);
+}
+
+static bool is_result(size_t column)
+{
+    return columns[column].offset >= AT(done);
+}
+
+void tvbo_blank_results(tvbo_summary_row *row)
+{
+    for (size_t c = 0; c < TVBO_COUNT_OF(columns); c++) {
+        char *member = (char *)row + columns[c].offset;
+        if (is_result(c) && columns[c].type == REAL)
+            *(double *)member = NAN;
+        else if (is_result(c))
+            *(int64_t *)member = -1;
+    }
+}
+
+/* Works out the labels that an earlier release did not store. */
+static void complete_labels(hid_t group, size_t cells, tvbo_summary_row *rows)
+{
+    if (H5Lexists(group, "first_baseline_cell", H5P_DEFAULT) == 0) /* A baseline was one cell. */
+        for (size_t cell = 0; cell < cells; cell++)
+            rows[cell].first_baseline = rows[cell].comparison.even;
+    for (tvbo_summary_row *row = rows; row < rows + cells && !row->compare; row++) {
+        row->compare = isnan(row->tick) ? "regret" : "held";
+        row->labels[TVBO_OBJECTIVE] = row->objective;
+        row->labels[TVBO_SPACE] = row->space;
+        row->labels[TVBO_TIME] = row->time;
+        row->labels[TVBO_POLICY] = row->policy;
+        /* The first cell of its baseline stands for a setting. */
+        const int64_t first = row->first_baseline;
+        const bool is_baseline = first < 0 || strcmp(row->policy, rows[first].policy) == 0;
+        row->setting = is_baseline && !tvbo_has_swept_baseline(rows, (size_t)(row - rows))
+                           ? row - rows
+                           : first;
+    }
 }
 
 tvbo_status tvbo_summary_read(hid_t file, const char *path, tvbo_arena *arena, size_t *cells,
@@ -112,12 +169,11 @@ tvbo_status tvbo_summary_read(hid_t file, const char *path, tvbo_arena *arena, s
     *cells = tvbo_h5_size(group, "cell");
     *rows = TVBO_NEW(arena, tvbo_summary_row, *cells);
     unsigned char *values = tvbo_arena_allocate(arena, *cells, sizeof(int64_t));
-    for (size_t cell = 0; values && cell < *cells; cell++)
-        (*rows)[cell] = (tvbo_summary_row){.objective = "",
-                                           .tick = NAN,
-                                           .precision.target = NAN,
-                                           .pilot.deviation = NAN,
-                                           .comparison = TVBO_NO_COMPARISON};
+    for (size_t cell = 0; values && cell < *cells; cell++) {
+        (*rows)[cell] = (tvbo_summary_row){
+            .objective = "", .tick = NAN, .precision.target = NAN, .pilot.deviation = NAN};
+        tvbo_blank_results(&(*rows)[cell]);
+    }
     for (size_t c = 0; values && *cells > 0 && c < TVBO_COUNT_OF(columns); c++) {
         if (!is_required(c) && is_absent(group, c))
             continue;
@@ -134,18 +190,11 @@ tvbo_status tvbo_summary_read(hid_t file, const char *path, tvbo_arena *arena, s
             }
         }
     }
-    /* Before 0.3.0 a baseline was always one cell, fixed with the labels. */
-    if (values && H5Lexists(group, "first_baseline_cell", H5P_DEFAULT) == 0)
-        for (size_t cell = 0; cell < *cells; cell++)
-            (*rows)[cell].first_baseline = (*rows)[cell].comparison.even;
+    if (values)
+        complete_labels(group, *cells, *rows);
     H5Gclose(group);
     TVBO_TRY(tvbo_h5_check(path, err));
     return tvbo_arena_check(arena, err);
-}
-
-static bool is_result(size_t column)
-{
-    return columns[column].offset >= AT(done);
 }
 
 static bool is_fixed(const char *name)
@@ -192,7 +241,8 @@ tvbo_status tvbo_summary_create(hid_t file, size_t cells, const tvbo_summary_row
     for (size_t c = 0; c < TVBO_COUNT_OF(columns); c++) {
         tvbo_h5_dataset(group, columns[c].name, columns[c].long_name, type_of(columns[c].type),
                         &shape, 0, gather(c, cells, labels, values));
-        if (is_result(c))
+        /* Times are left out, so that checksums are as reproducible as the results. */
+        if (is_result(c) && strncmp(columns[c].name, "seconds", strlen("seconds")) != 0)
             tvbo_append(covers, sizeof covers, "%s\n", columns[c].name);
     }
     tvbo_checksum_create(group, "checksum", &shape, covers);

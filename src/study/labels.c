@@ -76,23 +76,13 @@ tvbo_status tvbo_summary_label(tvbo_arena *arena, const tvbo_job *job, size_t ce
                               .tick = clock->has_tick ? clock->tick : NAN,
                               .horizon = clock->tick * (double)clock->ticks,
                               .objective = source->parts[TVBO_OBJECTIVE]->section->name,
-                              .steps_taken = NAN,
-                              .held_regret = {NAN, NAN},
-                              .held_comparison = TVBO_NO_COMPARISON,
-                              .first_baseline = source->baseline,
-                              .comparison = TVBO_NO_COMPARISON,
-                              .done = -1,
-                              .failed = -1,
-                              .mean_regret = {NAN, NAN},
-                              .late_regret = {NAN, NAN},
-                              .growth_exponent = {NAN, NAN},
-                              .lower_bound = {NAN, NAN},
-                              .count = {NAN, NAN},
-                              .count_exponent = {NAN, NAN},
-                              .fixed_regret = {NAN, NAN},
-                              .uniform_regret = {NAN, NAN},
-                              .regret_floor = NAN,
-                              .upper_bound = NAN};
+                              .compare = source->cell.compare,
+                              .setting = (int64_t)source->setting,
+                              .is_at_end = source->is_at_end,
+                              .first_baseline = source->baseline};
+    for (tvbo_kind kind = 0; kind < TVBO_KINDS; kind++)
+        row->labels[kind] = tvbo_label_of(source->parts[kind]);
+    tvbo_blank_results(row);
     if (source->baseline >= 0 && job->cells[source->baseline].baseline != source->baseline)
         row->comparison.even = row->comparison.odd = source->baseline;
     return tvbo_arena_check(arena, err);

@@ -2,8 +2,11 @@
 
 #include "base/common.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "job/compare.h"
 #include "job/loading.h"
+#include "job/values.h"
+#include "measure/criteria.h"
 #include "parallel/world.h"
 #include "study/precision.h"
 #include "study/summary.h"
@@ -95,11 +98,68 @@ static tvbo_status match_old(tvbo_arena *arena, tvbo_output *output, tvbo_error 
         return err->status;
     }
     output->same_job = output->discarded == 0 && !output->header.has_appendix &&
+                       strcmp(output->header.version, TVBO_VERSION) == 0 &&
                        old.cell_count == output->job->cell_count &&
                        same_precision(&old.precision, &output->job->precision);
     for (size_t cell = 0; cell < old.cell_count; cell++)
         output->same_job &= output->places[cell] == cell &&
-                            old.cells[cell].baseline == output->job->cells[cell].baseline;
+                            tvbo_shown_alike(&old.cells[cell], &output->job->cells[cell]);
+    output->old_measures = old.cell_count > 0 ? old.cells->cell.measures : 0;
+    return TVBO_OK;
+}
+
+/* A measure that an earlier `compare` has brought stays in the file. So the job is read again, as
+ * if it named that too. */
+static tvbo_status keep_measures(tvbo_arena *arena, const tvbo_output *output, tvbo_job *job,
+                                 tvbo_error *err)
+{
+    const tvbo_request *request = output->request;
+    const unsigned measures = output->old_measures | job->cells->cell.measures;
+    if (measures == job->cells->cell.measures)
+        return TVBO_OK;
+    if (request->is_pilot)
+        return tvbo_refuse(err, "", "the pilot has other measures");
+    char text[256] = "study.measure=";
+    tvbo_describe_value(&(tvbo_value){.key = &tvbo_key_measure, .words = measures}, text,
+                        sizeof text);
+    const size_t count = request->override_count;
+    const char **overrides = TVBO_NEW(arena, const char *, count + 1);
+    TVBO_TRY(tvbo_arena_check(arena, err));
+    for (size_t i = 0; i <= count; i++)
+        overrides[i] = i < count ? request->overrides[i] : text;
+    return tvbo_job_read(arena, request->files[0], count + 1, overrides, job, err);
+}
+
+/* Tells whether a kept cell lacks a dataset that the job now asks for, or that `compare` needs. */
+static bool lacks_figure(const tvbo_output *output, size_t kept)
+{
+    const tvbo_cell *cell = &output->job->cells[output->places[kept]].cell;
+    const size_t source = output->sources[kept];
+    return cell->measures != output->old_measures ||
+           (strcmp(cell->compare, "after_start") == 0 && cell->learning.initial_points > 0 &&
+            tvbo_store_row_count(output->old, source, TVBO_REPLICATION) > 0 &&
+            tvbo_store_size(output->old, source, "regret_after_start") == 0);
+}
+
+/* The spectra go with their replications. */
+static tvbo_status set_aside_lacking(tvbo_output *output, tvbo_error *err)
+{
+    size_t cells = 0;
+    for (size_t i = 0; i < output->kept; i++) {
+        if (!lacks_figure(output, i))
+            continue;
+        cells++;
+        for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
+            const size_t rows = tvbo_store_row_count(output->old, output->sources[i], scope);
+            for (size_t row = 0; tvbo_scopes[scope].replicated && row < rows; row++)
+                TVBO_TRY(tvbo_store_set_aside(output->old, output->sources[i], scope, row, err));
+        }
+    }
+    output->same_job &= cells == 0;
+    if (cells > 0 && output->request->progress)
+        fprintf(output->request->progress,
+                "%s lacks a new measure in %zu of its cells, whose replications are run again\n",
+                output->path, cells);
     return TVBO_OK;
 }
 
@@ -205,7 +265,11 @@ tvbo_status tvbo_output_lock(tvbo_arena *arena, const tvbo_request *request, tvb
     }
     tvbo_status status = match_old(arena, output, err);
     if (status == TVBO_OK)
+        status = keep_measures(arena, output, job, err);
+    if (status == TVBO_OK)
         status = sift_old(output, tvbo_poll_part(poll, 0.5, 1), err);
+    if (status == TVBO_OK)
+        status = set_aside_lacking(output, err);
     if (status == TVBO_OK)
         status = keep_counts(output, job, err);
     if (status == TVBO_REFUSED)

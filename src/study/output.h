@@ -14,6 +14,7 @@ typedef struct tvbo_output {
     tvbo_store *old; /* open for reading, if there is a file to continue */
     tvbo_header header;
     tvbo_damage damage;
+    unsigned old_measures;    /* of its cells */
     size_t kept, discarded;   /* of its cells */
     size_t *sources, *places; /* where each kept cell is in that file, and in the job */
     bool same_job;            /* The job is the old file's, and all that the file holds is kept. */

@@ -1,7 +1,7 @@
 #include "study/precision.h"
 
 #include "base/common.h"
-#include "study/rates.h"
+#include "study/figures.h"
 
 #include <math.h>
 
@@ -23,17 +23,12 @@ bool tvbo_needs_pilot(const tvbo_job *job, size_t cell)
 tvbo_status tvbo_read_pilot(tvbo_store *store, tvbo_job *job, size_t cell, tvbo_error *err)
 {
     const tvbo_cell *own = &job->cells[cell].cell;
-    const tvbo_rates rates = {
-        .store = store, .cell = cell, .has_tick = own->clock.has_tick, .divisor = (double)own->n};
-    tvbo_moments moments = {0};
-    for (tvbo_range left = {0, tvbo_pilot_size(job), 1}; left.count > 0;) {
-        const tvbo_range rows = tvbo_range_take(&left, TVBO_RATES_AT_ONCE);
-        double values[TVBO_RATES_AT_ONCE];
-        TVBO_TRY(tvbo_read_rates(&rates, rows, values, err));
-        for (size_t i = 0; i < rows.count; i++)
-            if (!isnan(values[i]))
-                tvbo_moments_add(&moments, values[i], 0);
-    }
+    const tvbo_summary_row row = {.n = (int64_t)own->n,
+                                  .tick = own->clock.has_tick ? own->clock.tick : NAN};
+    TVBO_SCOPED_ARENA(scratch);
+    double *regrets = NULL;
+    TVBO_TRY(tvbo_read_criterion(&scratch, store, cell, &row, "regret", &regrets, err));
+    const tvbo_moments moments = tvbo_moments_of(tvbo_pilot_size(job), regrets);
     const double error = tvbo_moments_mean(&moments, 1, 0).standard_error;
     job->cells[cell].pilot =
         (tvbo_pilot){(int64_t)tvbo_pilot_size(job), error * sqrt((double)moments.count)};

@@ -90,6 +90,11 @@ static tvbo_status add(merging *m, const char *path, tvbo_store *shard, const tv
         tvbo_job_match(&scratch, &m->job, first, &job, path, &places, err) != TVBO_OK ||
         tvbo_job_match(&scratch, &job, path, &m->job, first, &places, err) != TVBO_OK)
         return tvbo_add_context(err, "shards of different jobs");
+    if (job.cells->cell.measures != m->job.cells->cell.measures)
+        return tvbo_refuse(err, "",
+                           "%s and %s have different measures; run each shard with the same "
+                           "`measure` and `compare`",
+                           first, path);
     if (header->shard.of != m->header.shard.of)
         return tvbo_refuse(err, "", "%s is one of %zu shards, but %s is one of %zu", first,
                            m->header.shard.of, path, header->shard.of);

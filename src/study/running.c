@@ -54,8 +54,8 @@ static tvbo_status read_spectrum_inputs(const coordinator *c, const tvbo_message
     for (size_t row = 0; row < rows.count; row++)
         if (inputs.failures[row] == TVBO_OK)
             inputs.failures[row] = time_failure;
-    return tvbo_store_read_column(c->store, cell, tvbo_field_named("information"), rows, last,
-                                  inputs.information, err);
+    return tvbo_store_read_column(c->store, cell, "information", rows, last, inputs.information,
+                                  err);
 }
 
 static tvbo_status fill_payload(const coordinator *c, tvbo_arena *arena, tvbo_message *task,

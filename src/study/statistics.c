@@ -1,5 +1,8 @@
 #include "study/statistics.h"
 
+#include "base/common.h"
+#include "study/figures.h"
+
 #include <math.h>
 
 enum { CHUNK = 1024 };
@@ -16,7 +19,7 @@ typedef struct reading {
     curves own;
 
     /* The rest are about the field that is being read. */
-    tvbo_field_id field;
+    const char *field;
     bool per_step;      /* Each replication has its own number of steps to divide by. */
     tvbo_moments sums;  /* at the end, and in the middle */
     tvbo_moments whole; /* per step taken, in the whole run */
@@ -48,8 +51,8 @@ static tvbo_status read_column(const reading *r, tvbo_range rows, size_t place, 
     for (size_t i = 0; i < rows.count; i++)
         out->steps[i] = 1;
     if (r->per_step)
-        TVBO_TRY(tvbo_store_read_column(r->store, cell, tvbo_field_named("steps_taken"), rows,
-                                        place, out->steps, err));
+        TVBO_TRY(
+            tvbo_store_read_column(r->store, cell, "steps_taken", rows, place, out->steps, err));
     return tvbo_store_read_column(r->store, cell, r->field, rows, place, out->values, err);
 }
 
@@ -79,32 +82,15 @@ static tvbo_status add_run(void *context, tvbo_range run, tvbo_row_status status
     return TVBO_OK;
 }
 
-/* Adds a field that has one value for each replication. It is NaN where no row had a value. */
-static tvbo_status add_values(void *context, tvbo_range run, tvbo_row_status status,
-                              tvbo_error *err)
-{
-    reading *r = context;
-    while (status == TVBO_ROW_DONE && run.count > 0) {
-        const tvbo_range rows = tvbo_range_take(&run, CHUNK);
-        double values[CHUNK];
-        TVBO_TRY(tvbo_store_read(r->store, r->own.cell, r->field, rows, values, err));
-        for (size_t i = 0; i < rows.count; i++)
-            if (!isnan(values[i]))
-                tvbo_moments_add(&r->sums, values[i], 0);
-    }
-    return TVBO_OK;
-}
-
 /* The moments stay empty if the cell has no such field. */
-static tvbo_status read_field(reading *r, const char *name, bool per_step, tvbo_visit add,
-                              tvbo_error *err)
+static tvbo_status read_field(reading *r, const char *name, bool per_step, tvbo_error *err)
 {
-    r->field = tvbo_field_named(name);
+    r->field = name;
     r->per_step = per_step && !isnan(r->row->tick);
     r->sums = r->whole = r->late = (tvbo_moments){0};
     if (tvbo_store_size(r->store, r->own.cell, r->field) == 0)
         return TVBO_OK;
-    return tvbo_store_each_run(r->store, r->own.cell, TVBO_REPLICATION, r->shard, add, r, err);
+    return tvbo_store_each_run(r->store, r->own.cell, TVBO_REPLICATION, r->shard, add_run, r, err);
 }
 
 static tvbo_estimate mean_per_step(const reading *r)
@@ -129,7 +115,7 @@ static tvbo_estimate growth_exponent(const reading *r)
 static tvbo_status summarise_regret(reading *r, tvbo_summary_row *row, tvbo_error *err)
 {
     const double n = (double)row->n, late = ceil(n / 2);
-    TVBO_TRY(read_field(r, "cumulative_regret", true, add_run, err));
+    TVBO_TRY(read_field(r, "cumulative_regret", true, err));
     row->done = (int64_t)r->sums.count;
     row->mean_regret = mean_per_step(r);
     row->late_regret = r->per_step ? tvbo_moments_mean(&r->late, 1, 0)
@@ -140,34 +126,52 @@ static tvbo_status summarise_regret(reading *r, tvbo_summary_row *row, tvbo_erro
 
 static tvbo_status summarise_clock(reading *r, tvbo_summary_row *row, tvbo_error *err)
 {
-    TVBO_TRY(read_field(r, "steps_taken", false, add_run, err));
+    TVBO_TRY(read_field(r, "steps_taken", false, err));
     row->steps_taken = tvbo_moments_mean(&r->sums, 1, 0).value;
-    TVBO_TRY(read_field(r, "held_regret", false, add_run, err));
+    TVBO_TRY(read_field(r, "held_regret", false, err));
     row->held_regret = tvbo_moments_mean(&r->sums, 1 / row->horizon, 0);
     return TVBO_OK;
 }
 
-static tvbo_status summarise_yardsticks(reading *r, tvbo_summary_row *row, tvbo_error *err)
+/* These columns are plain means of one figure each. */
+static tvbo_status summarise_figures(const reading *r, tvbo_summary_row *row, tvbo_error *err)
 {
-    TVBO_TRY(read_field(r, "fixed_regret", false, add_values, err));
-    row->fixed_regret = tvbo_moments_mean(&r->sums, 1, 0);
-    TVBO_TRY(read_field(r, "uniform_regret", false, add_values, err));
-    row->uniform_regret = tvbo_moments_mean(&r->sums, 1, 0);
+    const struct {
+        const char *dataset;
+        tvbo_estimate *mean;
+    } figures[] = {{"fixed_regret", &row->fixed_regret},
+                   {"uniform_regret", &row->uniform_regret},
+                   {"regret_after_start", &row->after_start},
+                   {"simple_regret", &row->simple_regret},
+                   {"offline_error", &row->offline_error},
+                   {"recommended_regret", &row->recommended_regret},
+                   {"seconds", &row->seconds}};
+    const size_t cell = r->own.cell, count = tvbo_store_row_count(r->store, cell, TVBO_REPLICATION);
+    row->after_start = row->mean_regret; /* That holds for a cell with no initial points. */
+    for (size_t i = 0; i < TVBO_COUNT_OF(figures); i++) {
+        if (tvbo_store_size(r->store, cell, figures[i].dataset) == 0)
+            continue;
+        TVBO_SCOPED_ARENA(scratch);
+        double *values = NULL;
+        TVBO_TRY(
+            tvbo_read_criterion(&scratch, r->store, cell, row, figures[i].dataset, &values, err));
+        const tvbo_moments moments = tvbo_moments_of(count, values);
+        *figures[i].mean = tvbo_moments_mean(&moments, 1, 0);
+    }
     return TVBO_OK;
 }
 
 static tvbo_status summarise_theory(reading *r, tvbo_summary_row *row, tvbo_error *err)
 {
-    TVBO_TRY(read_field(r, "upper_bound", true, add_run, err));
+    TVBO_TRY(read_field(r, "upper_bound", true, err));
     row->upper_bound = mean_per_step(r).value;
-    TVBO_TRY(read_field(r, "lower_bound", true, add_run, err));
+    TVBO_TRY(read_field(r, "lower_bound", true, err));
     row->lower_bound = mean_per_step(r);
-    TVBO_TRY(read_field(r, "count", false, add_run, err));
+    TVBO_TRY(read_field(r, "count", false, err));
     row->count = tvbo_moments_mean(&r->sums, 1, 0);
     row->count_exponent = growth_exponent(r);
     const tvbo_field_id floor_field = tvbo_field_named("regret_floor");
-    row->regret_floor = NAN;
-    if (tvbo_store_size(r->store, r->own.cell, floor_field) > 0)
+    if (tvbo_store_size(r->store, r->own.cell, "regret_floor") > 0)
         TVBO_TRY(tvbo_store_read(r->store, r->own.cell, floor_field,
                                  (tvbo_range){r->own.last, 1, 1}, &row->regret_floor, err));
     row->regret_floor /= isnan(row->tick) ? (double)row->n : row->steps_taken;
@@ -180,10 +184,8 @@ tvbo_status tvbo_cell_statistics(tvbo_store *store, tvbo_shard shard, size_t cel
     reading r = {.store = store, .shard = shard, .row = row};
     TVBO_TRY(find_curves(store, cell, &r.own, err));
     TVBO_TRY(summarise_regret(&r, row, err));
-    row->steps_taken = NAN;
-    row->held_regret = (tvbo_estimate){NAN, NAN};
     if (!isnan(row->tick))
         TVBO_TRY(summarise_clock(&r, row, err));
-    TVBO_TRY(summarise_yardsticks(&r, row, err));
+    TVBO_TRY(summarise_figures(&r, row, err));
     return summarise_theory(&r, row, err);
 }

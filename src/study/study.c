@@ -262,8 +262,6 @@ static tvbo_status conduct(study *s, tvbo_error *err)
     const tvbo_job *job = &s->job;
     const tvbo_machine machine = tvbo_machine_survey();
     TVBO_TRY(tvbo_survey_ranks(s->arena, job, &s->survey, err));
-    if (!request->check)
-        TVBO_TRY(prepare(s, "checking the result file", lock_output, err));
     const bool finished = s->outcome.complete && s->outcome.failures == 0;
     s->outcome = (tvbo_outcome){0};
     if (!request->check)
@@ -323,11 +321,15 @@ tvbo_status tvbo_study_lead(const tvbo_request *request, tvbo_outcome *outcome, 
     tvbo_status status = run_watched(
         (stage){.study = &s, .doing = "reading the job", .work = read_job, .stopping = stopping},
         err);
+    if (status == TVBO_OK)
+        fputs(s.job.remarks, request->messages);
+    if (status == TVBO_OK && !request->check) /* The file may add a measure to the job. */
+        status = prepare(&s, "checking the result file", lock_output, err);
     const char *text = status == TVBO_OK ? s.job.text : NULL;
     TVBO_TRY(tvbo_share_text(&arena, &text, err));
-    TVBO_TRY(status);
+    if (status != TVBO_OK)
+        return close_files(&s, status, err);
     TVBO_TRY(tvbo_share_text(&arena, &s.job.hashes, err));
-    fputs(s.job.remarks, request->messages);
 
     TVBO_TRY(isolate_plugins(&arena, request, &s.job, &s.isolation, err));
     tvbo_worker worker = {.job = &s.job, .isolation = request->check ? NULL : &s.isolation};

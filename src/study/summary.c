@@ -80,7 +80,7 @@ bool tvbo_tell_damage(FILE *out, const char *path, const tvbo_damage *damage, co
 static tvbo_status tell_beaten(tvbo_store *store, size_t cell, FILE *out, tvbo_error *err)
 {
     const tvbo_field_id field = tvbo_field_named("maximum_beaten");
-    const size_t count = tvbo_store_size(store, cell, field);
+    const size_t count = tvbo_store_size(store, cell, tvbo_field_at(field)->name);
     if (count == 0)
         return TVBO_OK;
     TVBO_SCOPED_ARENA(scratch);
@@ -123,13 +123,13 @@ tvbo_status tvbo_summarise(tvbo_store *store, bool save, tvbo_poll poll, FILE *o
         tvbo_tell_damage(out, "the file", &damage, "that is left out");
     for (size_t cell = 0; cell < cells; cell++) {
         tvbo_tell_share(poll, 0.6 * (double)cell / (double)cells);
+        tvbo_blank_results(&rows[cell]);
         const size_t failed_before = counts[TVBO_REPLICATION][TVBO_ROW_FAILED];
         TVBO_TRY(count_cell(store, cell, header.shard, counts, err));
         rows[cell].failed = (int64_t)(counts[TVBO_REPLICATION][TVBO_ROW_FAILED] - failed_before);
         TVBO_TRY(tvbo_cell_statistics(store, header.shard, cell, &rows[cell], err));
     }
-    TVBO_TRY(
-        tvbo_compare_cells(store, header.shard, cells, rows, tvbo_poll_part(poll, 0.6, 1), err));
+    TVBO_TRY(tvbo_compare_cells(store, cells, rows, tvbo_poll_part(poll, 0.6, 1), err));
     *outcome = outcome_of(counts);
     if (save)
         TVBO_TRY(tvbo_store_write_summary(store, cells, rows, outcome->complete, err));

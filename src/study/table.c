@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "base/text.h"
 #include "job/document.h"
+#include "measure/criteria.h"
 #include "study/columns.h"
 #include "study/progress.h"
 #include "study/summary.h"
@@ -25,9 +26,13 @@ typedef enum column {
     FIRST_SWEPT_KEY,
     DONE = FIRST_SWEPT_KEY + MOST_SWEPT_KEYS,
     FAILED,
+    VALUE,
+    VERDICT,
+    SCORE,
+    REPLICATION_SECONDS,
+    VALUE_DIFFERENCE,
     HELD,
     HELD_DIFFERENCE,
-    HELD_BASELINE,
     STEPS_TAKEN,
     MEAN,
     DIFFERENCE,
@@ -64,9 +69,13 @@ static const tvbo_column usual_columns[COLUMNS] = {
     [POLICY] = {.title = "policy"},
     [DONE] = {.title = "replications"},
     [FAILED] = {.title = "failed"},
+    [VALUE] = {.title = "value", .stays = true},
+    [VERDICT] = {.title = "verdict", .stays = true},
+    [SCORE] = {.title = "score", .stays = true},
+    [REPLICATION_SECONDS] = {.title = "seconds", .stays = true},
+    [VALUE_DIFFERENCE] = {.title = "its difference", .stays = true},
     [HELD] = {.title = "held regret", .stays = true},
     [HELD_DIFFERENCE] = {.title = "held less baseline", .stays = true},
-    [HELD_BASELINE] = {.title = "held baseline"},
     [STEPS_TAKEN] = {.title = "steps taken"},
     [MEAN] = {.title = "regret per step", .stays = true},
     [DIFFERENCE] = {.title = "less baseline", .stays = true},
@@ -92,6 +101,8 @@ typedef struct table {
     size_t cells;
     const tvbo_summary_row *rows;
     const tvbo_forecast *forecasts; /* If not NULL, these take the place of the results. */
+    const size_t *tuned; /* If not NULL, each line is a tuned policy, shown by one of its cells. */
+    size_t tuned_count;
     size_t swept_count;
     char swept_keys[MOST_SWEPT_KEYS][TVBO_FIELD_BYTES];
 } table;
@@ -192,13 +203,13 @@ static void describe_labels(const table *t, size_t cell, tvbo_texts *l)
 {
     const tvbo_summary_row *row = &t->rows[cell];
     APPEND(l, CELL, "%zu", cell);
-    APPEND(l, OBJECTIVE, "%s", unless(row->objective, ""));
-    APPEND(l, SPACE, "%s", unless(row->space, ""));
-    APPEND(l, TIME, "%s", unless(row->time, row->kernel_class));
+    APPEND(l, OBJECTIVE, "%s", unless(row->labels[TVBO_OBJECTIVE], ""));
+    APPEND(l, SPACE, "%s", unless(row->labels[TVBO_SPACE], ""));
+    APPEND(l, TIME, "%s", unless(row->labels[TVBO_TIME], row->kernel_class));
     APPEND(l, CLASS, "%s", row->kernel_class);
     APPEND(l, DELTA, "%g", row->delta);
     APPEND(l, STEPS, "%" PRId64, row->n);
-    const char *name = unless(row->policy, row->acquisition);
+    const char *name = unless(row->labels[TVBO_POLICY], row->acquisition);
     APPEND(l, POLICY, "%s%s%s", name, *name ? ": " : "", row->acquisition);
     if (*row->beta_rule)
         APPEND(l, POLICY, " β=%s", row->beta_rule);
@@ -255,10 +266,12 @@ static void describe_results(const void *context, size_t cell, tvbo_texts *l)
     APPEND(l, DONE, "%s", misses_target(row) ? " !" : "");
     if (row->failed > 0)
         APPEND(l, FAILED, "%" PRId64, row->failed);
+    if (strcmp(row->compare, "regret") != 0 && strcmp(row->compare, "held") != 0) {
+        append_estimate(l, VALUE, row->value);
+        append_estimate(l, VALUE_DIFFERENCE, row->difference);
+    }
     append_estimate(l, HELD, row->held_regret);
     append_estimate(l, HELD_DIFFERENCE, row->held_comparison.difference);
-    if (tvbo_has_swept_baseline(t->rows, cell))
-        append_baseline(l, HELD_BASELINE, &row->held_comparison);
     append_estimate(l, STEPS_TAKEN, (tvbo_estimate){.value = row->steps_taken});
     append_estimate(l, MEAN, row->mean_regret);
     append_estimate(l, DIFFERENCE, row->comparison.difference);
@@ -267,7 +280,8 @@ static void describe_results(const void *context, size_t cell, tvbo_texts *l)
     append_baseline(l, BASELINE, &row->comparison);
     append_estimate(l, LATE, row->late_regret);
     append_estimate(l, FIXED, (tvbo_estimate){.value = row->fixed_regret.value});
-    append_estimate(l, UNIFORM, (tvbo_estimate){.value = row->uniform_regret.value});
+    if (!isnan(row->fixed_regret.value))
+        append_estimate(l, UNIFORM, (tvbo_estimate){.value = row->uniform_regret.value});
     append_estimate(l, FLOOR, (tvbo_estimate){.value = row->regret_floor});
     append_estimate(l, LOWER, (tvbo_estimate){.value = row->lower_bound.value});
     append_estimate(l, UPPER, (tvbo_estimate){.value = row->upper_bound});
@@ -276,6 +290,44 @@ static void describe_results(const void *context, size_t cell, tvbo_texts *l)
     APPEND(l, PREDICTION, "%s", row->prediction);
     append_estimate(l, COUNT, row->count);
     append_estimate(l, COUNT_GROWTH, row->count_exponent);
+}
+
+static const char *verdict_of(const tvbo_tuned *tuned)
+{
+    if (tuned->replications == 0)
+        return "not compared";
+    if (tuned->is_contender < 0)
+        return "untested";
+    return tuned->is_best ? "best" : (tuned->is_contender ? "contender" : "worse");
+}
+
+/* A tuned policy is shown with the values of its best cell. */
+static void describe_tuned(const void *context, size_t line, tvbo_texts *l)
+{
+    const table *t = context;
+    const tvbo_summary_row *row = &t->rows[t->tuned[line]];
+    const tvbo_tuned *tuned = &row->tuned;
+    describe_labels(t, t->tuned[line], l);
+    APPEND(l, CELL, "%s", tuned->at_edge ? " >" : "");
+    APPEND(l, DONE, "%" PRId64, tuned->replications);
+    if (row->failed > 0)
+        APPEND(l, FAILED, "%" PRId64, row->failed);
+    append_estimate(l, VALUE, tuned->value);
+    APPEND(l, VERDICT, "%s", verdict_of(tuned));
+    append_estimate(l, SCORE, (tvbo_estimate){.value = tuned->score.value});
+    if (tuned->replications > 0)
+        APPEND(l, REPLICATION_SECONDS, "%.2g",
+               (t->rows[tuned->even].seconds.value + t->rows[tuned->odd].seconds.value) / 2);
+}
+
+/* Where some cells have a tick, those that have none hold the regret that they have per step. */
+static const char *criterion_title(const table *t)
+{
+    const char *name = t->rows->compare;
+    for (size_t cell = 0; cell < t->cells; cell++)
+        if (strcmp(t->rows[cell].compare, name) != 0)
+            name = "held";
+    return tvbo_criterion_named(name).title;
 }
 
 static void print_table(FILE *out, table *t)
@@ -289,9 +341,75 @@ static void print_table(FILE *out, table *t)
             columns[c].title = key < t->swept_count ? t->swept_keys[key] : "other keys";
         columns[c].stays |= t->cells == 1 && c > DONE;
     }
-    tvbo_print_columns(out,
-                       &(tvbo_columns){COLUMNS, t->cells, columns,
-                                       t->forecasts ? describe_forecast : describe_results, t});
+    columns[VALUE].title = criterion_title(t);
+    tvbo_columns shown = {COLUMNS, t->cells, columns,
+                          t->forecasts ? describe_forecast : describe_results, t};
+    if (t->tuned) {
+        columns[CELL].title = "best cell";
+        shown.rows = t->tuned_count;
+        shown.describe = describe_tuned;
+    }
+    tvbo_print_columns(out, &shown);
+}
+
+static int by_number(const void *first, const void *second)
+{
+    const int64_t *a = first, *b = second;
+    return a[0] != b[0] ? (a[0] > b[0]) - (a[0] < b[0]) : (a[1] > b[1]) - (a[1] < b[1]);
+}
+
+static void print_verdict_notes(FILE *out, const table *t)
+{
+    bool swept = t->tuned_count < t->cells, at_edge = false, untested = false, absent = false;
+    for (size_t cell = 0; cell < t->cells; cell++) {
+        at_edge |= t->rows[cell].tuned.at_edge;
+        absent |= t->rows[cell].tuned.replications == 0;
+        untested |= t->rows[cell].tuned.is_contender < 0;
+    }
+    fputs("\nBest is a setting's least mean, and a contender is not significantly worse. Uniform "
+          "choice scores 1.\n",
+          out);
+    if (swept)
+        fputs("Each policy is tuned: odd replications pick its values for the even ones, and even "
+              "for odd.\n",
+              out);
+    if (at_edge)
+        fputs("> A best value is at an end of its sweep, so a wider sweep may do better.\n", out);
+    if (absent)
+        fputs("Not compared: too few replications are done, or none has this figure.\n", out);
+    if (untested)
+        fputs("Untested: the gap is the same in every replication, or there is only one.\n", out);
+    fputc('\n', out);
+}
+
+/* Prints a line for each tuned policy, if some setting has more than one. */
+static void print_verdict(FILE *out, size_t cells, const tvbo_summary_row *rows)
+{
+    TVBO_SCOPED_ARENA(scratch);
+    int64_t(*order)[2] = tvbo_arena_allocate(&scratch, cells, sizeof *order);
+    size_t *shown = TVBO_NEW(&scratch, size_t, cells), count = 0;
+    if (!order || !shown)
+        return;
+    for (size_t cell = 0; cell < cells; cell++) {
+        order[cell][0] = rows[cell].setting;
+        order[cell][1] = (int64_t)cell;
+    }
+    qsort(order, cells, sizeof *order, by_number);
+    bool has_rivals = false;
+    for (size_t i = 0; i < cells; i++) {
+        const tvbo_summary_row *row = &rows[order[i][1]], *last = &rows[order[i - (i > 0)][1]];
+        const bool is_rival =
+            row->setting == last->setting && strcmp(row->policy, last->policy) != 0;
+        has_rivals |= is_rival;
+        if (i == 0 || is_rival || row->setting != last->setting)
+            shown[count++] =
+                (size_t)(row->tuned.best_cell < 0 ? order[i][1] : row->tuned.best_cell);
+    }
+    if (!has_rivals)
+        return;
+    table t = {.cells = cells, .rows = rows, .tuned = shown, .tuned_count = count};
+    print_table(out, &t);
+    print_verdict_notes(out, &t);
 }
 
 static void print_notes(FILE *out, size_t cells, const tvbo_summary_row *rows)
@@ -357,6 +475,7 @@ void tvbo_forecast_print(FILE *out, size_t cells, const tvbo_summary_row *labels
 
 void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows)
 {
+    print_verdict(out, cells, rows);
     print_table(out, &(table){.cells = cells, .rows = rows});
     print_notes(out, cells, rows);
 }

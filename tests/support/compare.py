@@ -10,7 +10,7 @@ from support.runner import cells
 
 def assert_same(group: h5py.Group, other: h5py.Group, but: Collection[str] = ()) -> None:
     assert set(group) - set(but) == set(other) - set(but)
-    for name in set(group) - {"seconds", *but}:
+    for name in set(group) - {"seconds", "seconds_se", *but}:
         assert_array_equal(group[name][()], other[name][()], err_msg=name)
 
 

@@ -1,12 +1,12 @@
-/* Two regrets on a table that need no model: that of the best fixed candidate in hindsight, and
- * that of uniform choice. Both are means over the ticks at which some candidate has a value. */
+/* On a table, this is the regret of the best fixed candidate in hindsight. It is a mean over the
+ * ticks at which some candidate has a value, and a gap is charged as uniform choice is. */
 #include "base/common.h"
 #include "measure/measure.h"
 #include "objective/table.h"
 
 #include <math.h>
 
-enum { FIXED_REGRET, UNIFORM_REGRET };
+enum { FIXED_REGRET };
 
 typedef struct sums {
     size_t ticks;
@@ -47,30 +47,23 @@ static void at_tick(const tvbo_measuring *m, const tvbo_moment *moment, size_t h
         s->fixed[x] += isnan(moment->objective[x]) ? uniform : 0;
 }
 
-/* A gap is charged as uniform choice is, so the mean of the fixed regrets is the uniform one. */
 static tvbo_status finish(const tvbo_measuring *m, tvbo_poll poll, tvbo_error *err)
 {
     (void)poll;
     (void)err;
     const sums *s = m->state;
     const size_t count = m->subject->truth.space->count;
-    double least = INFINITY, total = 0;
-    for (size_t x = 0; x < count; x++) {
+    double least = INFINITY;
+    for (size_t x = 0; x < count; x++)
         least = fmin(least, s->fixed[x]);
-        total += s->fixed[x];
-    }
-    if (s->ticks > 0) {
+    if (s->ticks > 0)
         tvbo_put(m, FIXED_REGRET, 0, least / (double)s->ticks);
-        tvbo_put(m, UNIFORM_REGRET, 0, total / (double)(count * s->ticks));
-    }
     return TVBO_OK;
 }
 
-const tvbo_measure tvbo_measure_yardsticks = {
+const tvbo_measure tvbo_measure_fixed = {
     .fields = {[FIXED_REGRET] = {"fixed_regret", "mean regret of the best fixed candidate",
-                                 .applies = is_table},
-               [UNIFORM_REGRET] = {"uniform_regret", "mean regret of uniform choice",
-                                   .applies = is_table}},
+                                 .applies = is_table}},
     .state_bytes = sizeof(sums),
     .start = start,
     .at_tick = at_tick,

@@ -1,0 +1,41 @@
+/* A cell's figures are one number for each of its replications, as read from the result file. A
+ * replication that is not done, or that has no such figure, reads NaN. */
+#pragma once
+
+#include "store/store.h"
+
+/* Reads one criterion of a cell; measure/criteria.h has their names. Of the cell's row it uses only
+ * the labels. */
+tvbo_status tvbo_read_criterion(tvbo_arena *arena, tvbo_store *store, size_t cell,
+                                const tvbo_summary_row *row, const char *name, double **values,
+                                tvbo_error *err);
+
+/* These are the figures by which cells are set side by side. */
+typedef enum tvbo_figure {
+    TVBO_COMPARED, /* the cell's criterion */
+    TVBO_REGRET,   /* per step */
+    TVBO_HELD,     /* per unit of time; without a tick, it is the regret per step */
+    TVBO_UNIFORM,  /* the same as that, for uniform choice */
+    TVBO_FIGURES
+} tvbo_figure;
+
+typedef struct tvbo_figures {
+    size_t cell, count;
+    tvbo_summary_row *row;
+    int8_t *flags;
+    double *values[TVBO_FIGURES];
+} tvbo_figures;
+
+tvbo_status tvbo_read_figures(tvbo_arena *arena, tvbo_store *store, size_t cell,
+                              tvbo_summary_row *row, tvbo_figures *figures, tvbo_error *err);
+
+/* Gives one figure of one replication, or NaN if the cell is NULL or does not have it. */
+double tvbo_figure_at(const tvbo_figures *figures, tvbo_figure which, size_t replication);
+
+/* Gives the moments of those values that are not NaN. */
+tvbo_moments tvbo_moments_of(size_t count, const double *values);
+
+/* A score is the ratio of two means: of held regret, and of the regret of uniform choice. The first
+ * of these adds a replication to their moments, if it has both. */
+void tvbo_add_to_score(tvbo_moments *moments, const tvbo_figures *figures, size_t replication);
+tvbo_estimate tvbo_score_of(const tvbo_moments *moments);
