@@ -9,6 +9,7 @@ dependencies:
   - cmocka
   - h5netcdf
   - ipykernel
+  - mpi4py
   - mpmath
   - nbclient
   - pytest
