@@ -295,5 +295,12 @@ bool tvbo_summary_holds(hid_t file, size_t cells)
     for (size_t cell = 0; cell < cells; cell++)
         holds &= sums[cell] == before[cell] || before[cell] != after[cell] ||
                  (before[cell] == TVBO_NO_CHECKSUM && !complete);
+    /* No checksum covers the times, but every replication takes some, so a zero is damage. */
+    double *seconds = tvbo_doubles(&scratch, cells);
+    if (seconds && H5Lexists(group, "seconds", H5P_DEFAULT) > 0) {
+        tvbo_h5_read(group, "seconds", H5T_NATIVE_DOUBLE, all, NULL, seconds);
+        for (size_t cell = 0; cell < cells; cell++)
+            holds &= seconds[cell] != 0;
+    }
     return holds;
 }

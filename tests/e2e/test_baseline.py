@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from support.compare import assert_same_results
@@ -62,10 +62,13 @@ def test_the_summary_follows_the_formula_and_the_table_names_the_picks(tmp_path)
     assert "-" in names
 
 
-def test_held_regret_has_its_own_best_value(tmp_path):
-    results = study(tmp_path, TUNED, "--set=study.horizon=2.4", "--set=study.tick=0.05")
+def test_with_a_tick_held_regret_picks_the_value_unless_compare_says_otherwise(tmp_path):
+    clock = ["--set=study.horizon=2.4", "--set=study.tick=0.05"]
+    results = study(tmp_path, TUNED, *clock)
     held = at_the_end(results, "held_regret") / 2.4
     check_against_formula(results, held, "held_", "held_regret_difference")
+    assert_array_equal(results["summary/baseline_cell"], results["summary/held_baseline_cell"])
+    results = study(tmp_path, TUNED, *clock, "--set=study.compare=regret")
     rates = at_the_end(results, "cumulative_regret") / at_the_end(results, "steps_taken")
     check_against_formula(results, rates, "", "regret_difference")
 

@@ -46,7 +46,7 @@ def test_checksums_follow_their_definition_and_cover_every_dataset(sound):
     with h5py.File(sound.path) as file:
         for group in (*cells(file), file["summary"]):
             sums = [name for name in group if name.endswith("checksum")]
-            covered = {"seconds", *sums}
+            covered = {"seconds", "seconds_se", *sums}
             for node in (group, *(group[name] for name in sums)):
                 covered |= set(node.attrs["covers"].decode().split())
             assert covered >= set(group)

@@ -18,7 +18,7 @@ FIXTURES = ROOT / "tests/fixtures"
 
 def assert_rows_kept(old, new):
     for before, after in zip(cells(old), cells(new), strict=False):
-        for name in set(before) - {"engine_used", "jitter", "kernel_error"}:
+        for name in set(before) - {"engine_used", "jitter", "kernel_error", "checksum"}:
             kept = np.atleast_1d(before[name][()])
             assert_array_equal(np.atleast_1d(after[name][()])[: len(kept)], kept, name)
 

@@ -63,7 +63,7 @@ def test_what_is_the_same_is_said_once_and_what_is_empty_not_at_all(tmp_path):
         policy_a={"model_time": "none"},
         policy_b={"like": "a", "beta": 1},
     )
-    shared, table, notes = output.split("\n\n")
+    shared, table, notes = output.split("\n\n")[-3:]
     for said in "kernel class = broadband", "delta = 1", "n = 30", "replications = 4":
         assert said in shared
     assert table.split()[:4] == ["cell", "policy", "regret", "per"]

@@ -47,7 +47,11 @@ class Study:
                 raise
             return False
         assert results.attrs == self.attrs
-        pd.testing.assert_frame_equal(results.summary, self.summary, check_exact=True)
+        timeless = (
+            s.drop(columns=["seconds", "seconds_se"]) for s in (results.summary, self.summary)
+        )
+        pd.testing.assert_frame_equal(*timeless, check_exact=True)
+        assert results.summary["seconds"].all()
         for cell, sound in zip(cells, self.cells, strict=True):
             xr.testing.assert_equal(cell.drop_vars("seconds"), sound.drop_vars("seconds"))
             assert (cell.attrs, cell["seconds"].all()) == (sound.attrs, True)
