@@ -5,7 +5,6 @@ import hashlib
 import io
 import pickle
 import pkgutil
-import re
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -23,6 +22,8 @@ from .plugin.libraries import is_installed
 GLOBAL_GENERATORS = {
     id(pkgutil.resolve_name(name)): name for name in ("random:_inst", "numpy.random.mtrand:_rand")
 }
+# cloudpickle gives each class a random text, by which a second loading finds the first one's class.
+CLASS_IDENTIFIERS = cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID
 CACHED_FUNCTION: type[Any] = type(functools.cache(id))
 DISPATCHING_CODE = functools.singledispatch(id).__code__  # type: ignore[attr-defined]
 # Python adds these to modules, classes and functions. They say where the code lies, or are caches.
@@ -67,24 +68,51 @@ class _Reduced:
         return self.recipe
 
 
-class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
-    """The members of a set go in a fixed order, since their own differs from run to run."""
+def _identity(value: object) -> object:
+    return value
 
-    def __init__(self, stream: io.BytesIO) -> None:
+
+class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
+    """Unless it `tracks_classes`, each loading of its pickle makes new ones."""
+
+    def __init__(self, stream: io.BytesIO, tracks_classes: bool = False) -> None:
         super().__init__(stream)
         self.code_files: set[str] = set()
-        self._sets: dict[int, tuple[object, _Reduced]] = {}
+        self._tracks_classes = tracks_classes
+        # These are by the identity of what they replace, which is kept so that no other takes it.
+        self._stand_ins: dict[int, tuple[object, _Reduced]] = {}
+        self._empty_modules: dict[int, _Reduced] = {}
 
     def persistent_id(self, value: Any) -> object:
-        """Only this hook sees sets. What it gives is pickled in the value's place."""
+        """Only this hook sees sets and texts. What it gives is pickled in the value's place."""
         if isinstance(value, CodeType):
             self.code_files.add(value.co_filename)
-        if type(value) not in (set, frozenset):
-            return None
-        if id(value) not in self._sets:
-            members = sorted(value, key=_sorting_key)
-            self._sets[id(value)] = value, _Reduced(type(value), (members,))
-        return self._sets[id(value)][1]
+        elif type(value) is str and value in CLASS_IDENTIFIERS and not self._tracks_classes:
+            return _Reduced(_identity, (None,))
+        elif isinstance(value, (set, frozenset)) and id(value) not in self._stand_ins:
+            # The order of a set differs from run to run.
+            self._stand_ins[id(value)] = value, (stand_in := _Reduced(set, ()))
+            members = sorted(value, key=self._sorting_key)
+            stand_in.recipe = type(value), (members,), getattr(value, "__dict__", None)
+        return self._stand_ins.get(id(value), (None, None))[1]
+
+    def _sorting_key(self, member: object) -> bytes:
+        if isinstance(member, (str, bytes, int, float)):
+            return repr(member).encode()
+        pickler = _DigestPickler(stream := io.BytesIO())
+        pickler._stand_ins = self._stand_ins.copy()  # A member may refer to its own set.
+        pickler.dump(member)
+        return stream.getvalue()
+
+    def _empty_module(self, names: dict[str, Any]) -> _Reduced:
+        """Gives the one module that will hold these globals, for its functions too."""
+        if id(names) not in self._empty_modules:
+            place = {name: names[name] for name in ("__package__", "__file__") if name in names}
+            module = _Reduced(ModuleType, (names["__name__"],), place)
+            self._empty_modules[id(names)] = module
+            theirs = self.globals_ref.setdefault(id(names), {"__name__": names["__name__"]})
+            self._stand_ins[id(theirs)] = theirs, _Reduced(vars, (module,))
+        return self._empty_modules[id(names)]
 
     def reducer_override(self, value: Any) -> Any:
         if name := GLOBAL_GENERATORS.get(id(value)) or _name_of_ufunc(value):
@@ -92,7 +120,9 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
         if _is_users(value):  # Its contents come after it, since modules may refer to each other.
             names = {name: item for name, item in vars(value).items() if name not in MACHINERY}
             names |= {"__path__": list(value.__path__)} if "__path__" in names else {}
-            return ModuleType, (value.__name__,), dict(sorted(names.items()))
+            return _identity, (self._empty_module(vars(value)),), dict(sorted(names.items()))
+        if isinstance(value, FunctionType) and "__name__" in value.__globals__:
+            self._empty_module(value.__globals__)
         if isinstance(value, functools.cached_property):  # It may hold a lock.
             return type(value), (value.func,), {"attrname": value.attrname}
         if isinstance(value, CACHED_FUNCTION) and _is_sent_whole(value):
@@ -107,8 +137,8 @@ class _DigestPickler(_Pickler):
     """It leaves out what does not bear on results, so what it writes cannot be loaded."""
 
     def persistent_id(self, value: Any) -> object:
-        if type(value) is str:  # Equal texts then count alike, whether or not they are one object.
-            return sys.intern(value)
+        if type(value) is str and value not in CLASS_IDENTIFIERS:
+            return sys.intern(value)  # Equal texts then count alike, even if they are two objects.
         if type(value) is dict and INCIDENTAL & value.keys():
             return {name: item for name, item in value.items() if name not in INCIDENTAL}
         if isinstance(value, CodeType):
@@ -121,12 +151,9 @@ class _DigestPickler(_Pickler):
     def reducer_override(self, value: Any) -> Any:
         if "torch" in sys.modules and sys.modules["torch"].is_tensor(value):
             return tuple, (value.detach().cpu().numpy(),)  # Its own pickle holds an address.
-        recipe = super().reducer_override(value)
-        if isinstance(value, type) and recipe is not NotImplemented:
-            # cloudpickle gives each class a random identifier.
-            kept = (part for part in recipe[1] if not re.fullmatch("[0-9a-f]{32}", str(part)))
-            return recipe[0], tuple(kept), *recipe[2:]
-        return recipe
+        if "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame):
+            return tuple, (list(value.items()),)  # Reading it may regroup its columns in memory.
+        return super().reducer_override(value)
 
 
 def _name_of_ufunc(value: object) -> str | None:
@@ -137,11 +164,7 @@ def _name_of_ufunc(value: object) -> str | None:
     return f"scipy.special:{value.__name__}" if is_scipys else None
 
 
-def _sorting_key(member: object) -> str:
-    return repr(sorted(map(_sorting_key, member)) if isinstance(member, frozenset) else member)
-
-
-def pickle_whole(value: object) -> tuple[bytes, str, set[str]]:
+def pickle_whole(value: object, tracks_classes: bool = False) -> tuple[bytes, str, set[str]]:
     """Gives the pickle, its digest, and the names of the files that its code came from.
 
     The user's own modules go as they are in memory, and installed libraries by their names.
@@ -153,7 +176,7 @@ def pickle_whole(value: object) -> tuple[bytes, str, set[str]]:
             if name not in registered and _is_users(module) and module.__name__ == name:
                 cloudpickle.register_pickle_by_value(module)
                 afterwards.callback(cloudpickle.unregister_pickle_by_value, module)
-        pickler = _Pickler(stream)
+        pickler = _Pickler(stream, tracks_classes)
         pickler.dump(value)
         _DigestPickler(digested).dump(value)
     return stream.getvalue(), hashlib.sha256(digested.getvalue()).hexdigest(), pickler.code_files
@@ -166,7 +189,7 @@ class _Unpickler(pickle.Unpickler):
 
 def _by_value(_: object, value: object) -> Any:
     if isinstance(value, (FunctionType, type)) and _is_sent_whole(value):
-        return unpickle, (pickle_whole(value)[0],)
+        return unpickle, (pickle_whole(value, tracks_classes=True)[0],)
     return NotImplemented
 
 

@@ -70,7 +70,8 @@ typedef struct tvbo_value {
     const tvbo_key *key;
     const tvbo_option *option; /* if a word was given */
     double number;
-    uint64_t seed; /* or the hash of an input */
+    uint64_t seed;  /* or the hash of an input */
+    uint64_t owner; /* of an input: a hash of that and of its section's name */
     const char *text;
     const void *data; /* of an input, once it has been read */
     const double *list;

@@ -11,7 +11,9 @@
 
 static bool same_value(const tvbo_value *a, const tvbo_value *b)
 {
-    if (a->key == &tvbo_key_measure && b) /* A result file can gain the others. */
+    if (!b)
+        return false;
+    if (a->key == &tvbo_key_measure) /* Those that `compare` may bring are dealt with apart. */
         return ((a->words ^ b->words) & ~tvbo_measures_for_comparing()) == 0;
     return tvbo_same_numbers(a, b) &&
            (a->key->type != TVBO_KEY_TEXT || strcasecmp(a->text, b->text) == 0);

@@ -6,6 +6,7 @@
 #include "job/syntax.h"
 #include "space/domain.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -52,7 +53,7 @@ tvbo_status tvbo_anchor_inputs(tvbo_arena *arena, tvbo_document *document, tvbo_
     return TVBO_OK;
 }
 
-size_t tvbo_find_input(const tvbo_job *job, const char *path)
+static size_t find_input(const tvbo_job *job, const char *path)
 {
     size_t i = 0;
     while (i < job->input_count && strcmp(job->inputs[i].file.name, path) != 0)
@@ -66,18 +67,12 @@ const char *tvbo_line_after(const char *text)
     return text + (*text != '\0');
 }
 
-static bool share_folder(const char *first, const char *second)
-{
-    const size_t length = (size_t)(strrchr(first, '/') - first) + 1;
-    return strncmp(first, second, length) == 0 && !strchr(second + length, '/');
-}
-
-/* Plug-ins in Python that have the same bytes may import other modules from their folders. So each
- * that follows its twin in another folder gets a hash of its own. */
-static void tell_from_twins(const tvbo_job *job, tvbo_job_input *input)
+/* Plug-ins in Python that have the same bytes may import other modules from their folders. So in
+ * one sweep, each that follows its twin gets a hash of its own. */
+static void tell_from_twins(const tvbo_job *job, const tvbo_section *section, tvbo_job_input *input)
 {
     for (const tvbo_job_input *other = job->inputs; other < input; other++)
-        if (other->hash == input->hash && !share_folder(other->file.name, input->file.name))
+        if (other->hash == input->hash && other->section == section)
             input->hash++;
 }
 
@@ -85,7 +80,7 @@ static void tell_from_twins(const tvbo_job *job, tvbo_job_input *input)
 static tvbo_status add_input(tvbo_arena *arena, tvbo_job *job, const char **recalled,
                              const tvbo_section *section, tvbo_value *value, tvbo_error *err)
 {
-    const size_t index = tvbo_find_input(job, value->text);
+    const size_t index = find_input(job, value->text);
     if (index == MOST_INPUTS)
         return tvbo_refuse(err, "", "a job may name at most %d files", MOST_INPUTS);
     tvbo_job_input *input = &job->inputs[index];
@@ -98,12 +93,16 @@ static tvbo_status add_input(tvbo_arena *arena, tvbo_job *job, const char **reca
             const bool is_table = section->kind == TVBO_OBJECTIVE && value->key != &tvbo_key_plugin;
             TVBO_TRY(tvbo_load_file(arena, &input->file, is_table, &input->hash, err));
             if (tvbo_is_python(value))
-                tell_from_twins(job, input);
+                tell_from_twins(job, section, input);
         }
         job->hashes =
             tvbo_format(arena, "%s%016" PRIx64 "  %s\n", job->hashes, input->hash, value->text);
     }
     value->seed = input->hash;
+    value->owner = tvbo_hash(input->hash, &section->kind, sizeof section->kind);
+    for (const char *letter = section->name; *letter; letter++)
+        value->owner =
+            tvbo_hash(value->owner, &(int){tolower((unsigned char)*letter)}, sizeof(int));
     for (const tvbo_job_input *other = job->inputs; other < input; other++)
         if (other->hash == input->hash && other->section == section && other->key == value->key)
             return tvbo_refuse(err, "", "%s and %s, in one sweep, are the same", other->file.name,
@@ -134,7 +133,7 @@ static tvbo_status verify_plugin(const tvbo_job *job, const tvbo_settings *setti
                                  tvbo_error *err)
 {
     const tvbo_value *value = tvbo_settings_find(settings, &tvbo_key_plugin);
-    if (!value || verified[tvbo_find_input(job, value->text)])
+    if (!value || verified[find_input(job, value->text)])
         return TVBO_OK;
     TVBO_SCOPED_ARENA(scratch);
     uint64_t hash = 0;
@@ -143,7 +142,7 @@ static tvbo_status verify_plugin(const tvbo_job *job, const tvbo_settings *setti
         return tvbo_refuse(err, tvbo_key_plugin.name,
                            "%s does not have the bytes that rank 0 read when the run began",
                            value->text);
-    verified[tvbo_find_input(job, value->text)] = true;
+    verified[find_input(job, value->text)] = true;
     return TVBO_OK;
 }
 
@@ -158,7 +157,7 @@ tvbo_file tvbo_file_named_by(const tvbo_job *job, const tvbo_settings *settings,
                              const tvbo_key *key)
 {
     const tvbo_value *value = tvbo_settings_find(settings, key);
-    return value ? job->inputs[tvbo_find_input(job, value->text)].file : (tvbo_file){0};
+    return value ? job->inputs[find_input(job, value->text)].file : (tvbo_file){0};
 }
 
 tvbo_space_files tvbo_files_of(const tvbo_job *job, const tvbo_settings *space)

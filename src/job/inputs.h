@@ -14,9 +14,6 @@ tvbo_status tvbo_anchor_inputs(tvbo_arena *arena, tvbo_document *document, tvbo_
 tvbo_status tvbo_read_inputs(tvbo_arena *arena, tvbo_job *job, const char **recalled,
                              tvbo_error *err);
 
-/* Gives the place of a path among the job's inputs, or their number if it is not one. */
-size_t tvbo_find_input(const tvbo_job *job, const char *path);
-
 /* Gives the next line of a text, or its end. */
 const char *tvbo_line_after(const char *text);
 

@@ -27,7 +27,8 @@ typedef struct header {
 
 struct tvbo_python {
     tvbo_arena arena;
-    const char *path; /* of its plug-in */
+    const char *path; /* This and the next are of its plug-in. */
+    uint64_t owner;
     tvbo_child child;
     tvbo_spinning spinning;
     tvbo_list sending;       /* bytes: room for a header, and then the text and the numbers */
@@ -137,10 +138,10 @@ static void end_all(void)
     }
 }
 
-static tvbo_status create(const char *path, tvbo_python **created, tvbo_error *err)
+static tvbo_status create(const tvbo_value *plugin, tvbo_python **created, tvbo_error *err)
 {
     tvbo_python *p = calloc(1, sizeof *p);
-    if (!p || !(p->path = tvbo_format(&p->arena, "%s", path))) {
+    if (!p || !(p->path = tvbo_format(&p->arena, "%s", plugin->text))) {
         free(p);
         return tvbo_fail(err, TVBO_OUT_OF_MEMORY, "out of memory");
     }
@@ -148,18 +149,24 @@ static tvbo_status create(const char *path, tvbo_python **created, tvbo_error *e
     p->numbers = TVBO_LIST(&p->arena, double);
     if (!interpreters)
         atexit(end_all);
+    p->owner = plugin->owner;
     *created = p;
     return TVBO_OK;
+}
+
+static bool serves(const tvbo_python *p, const tvbo_value *plugin)
+{
+    return p->owner == plugin->owner && strcmp(p->path, plugin->text) == 0;
 }
 
 tvbo_status tvbo_python_open(const tvbo_value *plugin, tvbo_python **python, tvbo_error *err)
 {
     tvbo_python **link = &interpreters;
-    for (size_t place = 1; *link && strcmp((*link)->path, plugin->text) != 0; link = &(*link)->next)
+    for (size_t place = 1; *link && !serves(*link, plugin); link = &(*link)->next)
         if (place++ == MOST_RUNNING)
             stop(*link);
     if (!*link)
-        TVBO_TRY(create(plugin->text, link, err));
+        TVBO_TRY(create(plugin, link, err));
     tvbo_python *p = *python = *link;
     *link = p->next;
     p->next = interpreters;
@@ -176,7 +183,7 @@ static void put_bytes(tvbo_python *p, const void *data, size_t bytes)
         tvbo_list_append(&p->sending, data, bytes, &ignored);
 }
 
-void tvbo_python_put_text(tvbo_python *python, const char *text)
+static void put_text(tvbo_python *python, const char *text)
 {
     put_bytes(python, text, strlen(text));
     python->text_bytes += strlen(text);
@@ -191,8 +198,8 @@ void tvbo_python_put_setting(tvbo_python *python, const tvbo_parameters *paramet
                              size_t axes, const double *points)
 {
     for (size_t i = 0; i < parameters->count; i++) {
-        tvbo_python_put_text(python, parameters->names[i]);
-        tvbo_python_put_text(python, "\n");
+        put_text(python, parameters->names[i]);
+        put_text(python, "\n");
     }
     tvbo_python_put(python, 2, (double[]){(double)count, (double)axes});
     tvbo_python_put(python, parameters->count, parameters->values);
@@ -249,10 +256,10 @@ static tvbo_status load(const tvbo_value *plugin, const char *functions, tvbo_py
 {
     TVBO_TRY(tvbo_python_open(plugin, python, err));
     char hash[32];
-    snprintf(hash, sizeof hash, "\n%016" PRIx64 "\n", plugin->seed);
-    tvbo_python_put_text(*python, plugin->text);
-    tvbo_python_put_text(*python, hash);
-    tvbo_python_put_text(*python, functions);
+    snprintf(hash, sizeof hash, "\n%016" PRIx64 "\n", plugin->owner);
+    put_text(*python, plugin->text);
+    put_text(*python, hash);
+    put_text(*python, functions);
     TVBO_TRY(tvbo_python_send(*python, TVBO_PYTHON_LOAD, err));
     tvbo_python_message reply = {0};
     TVBO_TRY(tvbo_python_receive(*python, &reply, err));

@@ -1,6 +1,6 @@
 /* A plug-in in Python runs in a child process, which is the user's own interpreter. There is one
- * for each plug-in's file, so that what it loads is that plug-in's alone. It starts when it is
- * first needed, and lasts until this process ends or eight others have been used since.
+ * for each plug-in of each section, so that what it loads is that plug-in's alone. It starts when
+ * it is first needed, and lasts until this process ends or eight others have been used since.
  *
  * A call is a message, then any of Python's requests, and last its DONE or FAILED. The other side
  * is analysis/tvbo_mc/plugin. Only one thread may be in here at a time. */
@@ -50,9 +50,8 @@ tvbo_status tvbo_python_open(const tvbo_value *plugin, tvbo_python **python, tvb
 tvbo_status tvbo_python_load(const tvbo_value *plugin, const char *functions, tvbo_python **python,
                              size_t *defined, tvbo_error *err);
 
-/* These add to the next message: some text, some numbers, or a setting. That is a plug-in's
+/* These add to the next message: some numbers, or a setting. That is a plug-in's
  * named parameters and some points, and it comes first. A lack of memory shows on sending. */
-void tvbo_python_put_text(tvbo_python *python, const char *text);
 void tvbo_python_put(tvbo_python *python, size_t count, const double *numbers);
 void tvbo_python_put_setting(tvbo_python *python, const tvbo_parameters *parameters, size_t count,
                              size_t axes, const double *points);

@@ -3,8 +3,9 @@
  * appends them to a log that its rank owns, and the result file keeps all that any rank has logged.
  * The other side is analysis/tvbo_mc/plugin/modules.py.
  *
- * A list of modules has a line for each: the plug-in's hash, the file's name in quotes, and the
- * file's hash. When Python loads a plug-in, it refuses one whose lines in the log no longer hold.
+ * A list of modules has a line for each: the plug-in's `owner` hash, the file's name in quotes, and
+ * the file's hash. When Python loads a plug-in, it refuses one whose lines in the log no longer
+ * hold.
  */
 #pragma once
 

@@ -138,7 +138,8 @@ tvbo_status tvbo_store_copy_cell(tvbo_store *store, size_t cell, tvbo_store *sou
         for (tvbo_field_id id = 0; id < tvbo_field_count(); id++)
             if (c.theirs.row_bytes[id] > 0 && c.theirs.row_bytes[id] != c.ours.row_bytes[id])
                 return tvbo_refuse(err, "",
-                                   "%s: the datasets of cell %zu are not those that its job gives",
+                                   "%s: the datasets of cell %zu are not those that its job gives; "
+                                   "in a merge, name the newest version's shard first",
                                    source->path, source_cell);
         TVBO_TRY(tvbo_store_each_run(source, source_cell, scope, header.shard, copy_run, &c, err));
     }

@@ -84,8 +84,14 @@ static tvbo_status read_criterion(const reader *r, const char *name, double **re
         if (criterion.scaling == TVBO_PER_LATE_STEP)
             TVBO_TRY(keep_second_half(r, criterion.dataset, values, divisors, err));
     }
+    /* A plug-in may record an infinity, and to leave out only that replication would flatter it. */
+    bool is_finite = true;
     for (size_t i = 0; i < r->count; i++)
-        values[i] = r->flags[i] == TVBO_ROW_DONE && divisors[i] > 0 ? values[i] / divisors[i] : NAN;
+        is_finite &= r->flags[i] != TVBO_ROW_DONE || !isinf(values[i]);
+    for (size_t i = 0; i < r->count; i++)
+        values[i] = is_finite && r->flags[i] == TVBO_ROW_DONE && divisors[i] > 0
+                        ? values[i] / divisors[i]
+                        : NAN;
     return TVBO_OK;
 }
 
@@ -140,7 +146,7 @@ void tvbo_add_to_score(tvbo_moments *moments, const tvbo_figures *figures, size_
 {
     const double held = tvbo_figure_at(figures, TVBO_HELD, replication),
                  uniform = tvbo_figure_at(figures, TVBO_UNIFORM, replication);
-    if (!isnan(held + uniform))
+    if (!isnan(held))
         tvbo_moments_add(moments, held, uniform);
 }
 

@@ -36,6 +36,7 @@ double tvbo_figure_at(const tvbo_figures *figures, tvbo_figure which, size_t rep
 tvbo_moments tvbo_moments_of(size_t count, const double *values);
 
 /* A score is the ratio of two means: of held regret, and of the regret of uniform choice. The first
- * of these adds a replication to their moments, if it has both. */
+ * of these adds a replication to their moments. One that 0.3.0 computed may lack the second
+ * figure, and there is then no score. */
 void tvbo_add_to_score(tvbo_moments *moments, const tvbo_figures *figures, size_t replication);
 tvbo_estimate tvbo_score_of(const tvbo_moments *moments);

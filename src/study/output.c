@@ -8,6 +8,7 @@
 #include "job/values.h"
 #include "measure/criteria.h"
 #include "parallel/world.h"
+#include "study/figures.h"
 #include "study/precision.h"
 #include "study/summary.h"
 
@@ -130,37 +131,38 @@ static tvbo_status keep_measures(tvbo_arena *arena, const tvbo_output *output, t
     return tvbo_job_read(arena, request->files[0], count + 1, overrides, job, err);
 }
 
-/* Tells whether a kept cell lacks a dataset that the job now asks for, or that `compare` needs. */
-static bool lacks_figure(const tvbo_output *output, size_t kept)
+/* Version 0.3.0 stored no regret after the initial points. */
+static tvbo_status lacks_after_start(const tvbo_output *output, size_t kept, bool *lacks,
+                                     tvbo_error *err)
 {
     const tvbo_cell *cell = &output->job->cells[output->places[kept]].cell;
-    const size_t source = output->sources[kept];
-    return cell->measures != output->old_measures ||
-           (strcmp(cell->compare, "after_start") == 0 && cell->learning.initial_points > 0 &&
-            tvbo_store_row_count(output->old, source, TVBO_REPLICATION) > 0 &&
-            tvbo_store_size(output->old, source, "regret_after_start") == 0);
+    if (strcmp(cell->compare, "after_start") != 0 || cell->learning.initial_points == 0 ||
+        !strstr(output->header.builds, "tvbo_mc 0.3.0 "))
+        return TVBO_OK;
+    TVBO_SCOPED_ARENA(scratch);
+    const size_t source = output->sources[kept],
+                 count = tvbo_store_row_count(output->old, source, TVBO_REPLICATION);
+    const tvbo_summary_row labels = {0};
+    double *done = NULL, *stored = NULL;
+    TVBO_TRY(tvbo_read_criterion(&scratch, output->old, source, &labels, "seconds", &done, err));
+    TVBO_TRY(tvbo_read_criterion(&scratch, output->old, source, &labels, "regret_after_start",
+                                 &stored, err));
+    *lacks = tvbo_moments_of(count, stored).count < tvbo_moments_of(count, done).count;
+    return TVBO_OK;
 }
 
-/* The spectra go with their replications. */
-static tvbo_status set_aside_lacking(tvbo_output *output, tvbo_error *err)
+/* Refuses to keep rows that lack what the job's `compare` or `measure` needs. */
+static tvbo_status check_figures(const tvbo_output *output, tvbo_error *err)
 {
-    size_t cells = 0;
-    for (size_t i = 0; i < output->kept; i++) {
-        if (!lacks_figure(output, i))
-            continue;
-        cells++;
-        for (tvbo_scope scope = 0; scope < TVBO_SCOPES; scope++) {
-            const size_t rows = tvbo_store_row_count(output->old, output->sources[i], scope);
-            for (size_t row = 0; tvbo_scopes[scope].replicated && row < rows; row++)
-                TVBO_TRY(tvbo_store_set_aside(output->old, output->sources[i], scope, row, err));
-        }
-    }
-    output->same_job &= cells == 0;
-    if (cells > 0 && output->request->progress)
-        fprintf(output->request->progress,
-                "%s lacks a new measure in %zu of its cells, whose replications are run again\n",
-                output->path, cells);
-    return TVBO_OK;
+    bool lacks = output->kept > 0 && output->job->cells->cell.measures != output->old_measures;
+    for (size_t i = 0; !lacks && i < output->kept; i++)
+        TVBO_TRY(lacks_after_start(output, i, &lacks, err));
+    if (!lacks)
+        return TVBO_OK;
+    return tvbo_refuse(err, "",
+                       "%s does not store all that this job's `compare` and `measure` need, so its "
+                       "replications would have to run again",
+                       output->path);
 }
 
 typedef struct retrying {
@@ -269,7 +271,7 @@ tvbo_status tvbo_output_lock(tvbo_arena *arena, const tvbo_request *request, tvb
     if (status == TVBO_OK)
         status = sift_old(output, tvbo_poll_part(poll, 0.5, 1), err);
     if (status == TVBO_OK)
-        status = set_aside_lacking(output, err);
+        status = check_figures(output, err);
     if (status == TVBO_OK)
         status = keep_counts(output, job, err);
     if (status == TVBO_REFUSED)

@@ -1,7 +1,7 @@
 #include "study/plugin_check.h"
 
+#include "base/list.h"
 #include "base/plugin_file.h"
-#include "job/inputs.h"
 #include "python/modules.h"
 
 #include <string.h>
@@ -17,13 +17,13 @@ static const tvbo_value *plugin_of(const tvbo_job *job, size_t cell, tvbo_kind k
     return plugin && tvbo_is_python(plugin) ? plugin : NULL;
 }
 
-/* Marks a plug-in among the job's inputs, and tells whether it was unmarked. */
-static bool is_first_use(const tvbo_job *job, const tvbo_value *plugin, bool *marks)
+/* Adds a plug-in to a list of hashes, and tells whether it was new. Check the arena afterwards. */
+static bool is_first_use(const tvbo_value *plugin, tvbo_list *seen)
 {
-    const bool is_first = plugin && !marks[tvbo_find_input(job, plugin->text)];
-    if (is_first)
-        marks[tvbo_find_input(job, plugin->text)] = true;
-    return is_first;
+    for (size_t i = 0; plugin && i < seen->count; i++)
+        if (((const uint64_t *)seen->items)[i] == plugin->owner)
+            return false;
+    return plugin && tvbo_list_append(seen, &plugin->owner, 1, &(tvbo_error){0}) == TVBO_OK;
 }
 
 /* Suggests redoing every section that uses a plug-in which the message names. */
@@ -67,19 +67,17 @@ tvbo_status tvbo_check_plugins(tvbo_arena *arena, tvbo_isolation *isolation, tvb
                                tvbo_error *err)
 {
     const tvbo_job *job = output->job;
-    bool *logged = TVBO_NEW(arena, bool, job->input_count),
-         *loaded = TVBO_NEW(arena, bool, job->input_count);
-    TVBO_TRY(tvbo_arena_check(arena, err));
+    tvbo_list logged = TVBO_LIST(arena, uint64_t), loaded = logged;
     for (size_t kept = 0; kept < output->kept; kept++)
         for (size_t i = 0; i < KIND_COUNT; i++) {
             const tvbo_value *plugin = plugin_of(job, output->places[kept], KINDS[i]);
-            if (is_first_use(job, plugin, logged))
+            if (is_first_use(plugin, &logged))
                 TVBO_TRY(tvbo_module_log_add(isolation->module_log, output->header.modules,
-                                             plugin->seed, err));
+                                             plugin->owner, err));
         }
     for (size_t cell = 0; cell < job->cell_count; cell++)
         for (size_t i = 0; i < KIND_COUNT; i++)
-            if (is_first_use(job, plugin_of(job, cell, KINDS[i]), loaded))
+            if (is_first_use(plugin_of(job, cell, KINDS[i]), &loaded))
                 TVBO_TRY(load(isolation, cell, err));
     char *modules = NULL;
     TVBO_TRY(tvbo_module_log_read(isolation->module_log, arena, &modules, err));

@@ -97,11 +97,17 @@ static const tvbo_column usual_columns[COLUMNS] = {
     [NEIGHBOUR_CORRELATION] = {.title = "neighbour correlation"},
 };
 
+/* A tuned policy is shown by one of its cells, with the failures of them all. */
+typedef struct tuned_line {
+    size_t cell;
+    int64_t failed;
+} tuned_line;
+
 typedef struct table {
     size_t cells;
     const tvbo_summary_row *rows;
     const tvbo_forecast *forecasts; /* If not NULL, these take the place of the results. */
-    const size_t *tuned; /* If not NULL, each line is a tuned policy, shown by one of its cells. */
+    const tuned_line *tuned;        /* If not NULL, the lines are these and not the cells. */
     size_t tuned_count;
     size_t swept_count;
     char swept_keys[MOST_SWEPT_KEYS][TVBO_FIELD_BYTES];
@@ -305,13 +311,13 @@ static const char *verdict_of(const tvbo_tuned *tuned)
 static void describe_tuned(const void *context, size_t line, tvbo_texts *l)
 {
     const table *t = context;
-    const tvbo_summary_row *row = &t->rows[t->tuned[line]];
+    const tvbo_summary_row *row = &t->rows[t->tuned[line].cell];
     const tvbo_tuned *tuned = &row->tuned;
-    describe_labels(t, t->tuned[line], l);
+    describe_labels(t, t->tuned[line].cell, l);
     APPEND(l, CELL, "%s", tuned->at_edge ? " >" : "");
     APPEND(l, DONE, "%" PRId64, tuned->replications);
-    if (row->failed > 0)
-        APPEND(l, FAILED, "%" PRId64, row->failed);
+    if (t->tuned[line].failed > 0)
+        APPEND(l, FAILED, "%" PRId64, t->tuned[line].failed);
     append_estimate(l, VALUE, tuned->value);
     APPEND(l, VERDICT, "%s", verdict_of(tuned));
     append_estimate(l, SCORE, (tvbo_estimate){.value = tuned->score.value});
@@ -360,10 +366,12 @@ static int by_number(const void *first, const void *second)
 
 static void print_verdict_notes(FILE *out, const table *t)
 {
-    bool swept = t->tuned_count < t->cells, at_edge = false, untested = false, absent = false;
+    bool swept = t->tuned_count < t->cells, at_edge = false, untested = false, absent = false,
+         failed = false;
     for (size_t cell = 0; cell < t->cells; cell++) {
         at_edge |= t->rows[cell].tuned.at_edge;
         absent |= t->rows[cell].tuned.replications == 0;
+        failed |= t->rows[cell].failed > 0;
         untested |= t->rows[cell].tuned.is_contender < 0;
     }
     fputs("\nBest is a setting's least mean, and a contender is not significantly worse. Uniform "
@@ -375,8 +383,14 @@ static void print_verdict_notes(FILE *out, const table *t)
               out);
     if (at_edge)
         fputs("> A best value is at an end of its sweep, so a wider sweep may do better.\n", out);
+    if (failed)
+        fputs("A replication that failed at any value of any policy is left out for the whole "
+              "setting.\n",
+              out);
     if (absent)
-        fputs("Not compared: too few replications are done, or none has this figure.\n", out);
+        fputs(
+            "Not compared: too few replications are done, or the figure is missing or infinite.\n",
+            out);
     if (untested)
         fputs("Untested: the gap is the same in every replication, or there is only one.\n", out);
     fputc('\n', out);
@@ -387,7 +401,8 @@ static void print_verdict(FILE *out, size_t cells, const tvbo_summary_row *rows)
 {
     TVBO_SCOPED_ARENA(scratch);
     int64_t(*order)[2] = tvbo_arena_allocate(&scratch, cells, sizeof *order);
-    size_t *shown = TVBO_NEW(&scratch, size_t, cells), count = 0;
+    tuned_line *shown = TVBO_NEW(&scratch, tuned_line, cells);
+    size_t count = 0;
     if (!order || !shown)
         return;
     for (size_t cell = 0; cell < cells; cell++) {
@@ -402,8 +417,9 @@ static void print_verdict(FILE *out, size_t cells, const tvbo_summary_row *rows)
             row->setting == last->setting && strcmp(row->policy, last->policy) != 0;
         has_rivals |= is_rival;
         if (i == 0 || is_rival || row->setting != last->setting)
-            shown[count++] =
+            shown[count++].cell =
                 (size_t)(row->tuned.best_cell < 0 ? order[i][1] : row->tuned.best_cell);
+        shown[count - 1].failed += row->failed;
     }
     if (!has_rivals)
         return;

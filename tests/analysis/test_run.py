@@ -17,6 +17,7 @@ from random import random
 import nbclient
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.random import normal
 from numpy.testing import assert_array_equal
@@ -24,6 +25,7 @@ from scipy.stats import norm
 from tvbo_analysis import load
 from tvbo_mc import JobError, RunError, run
 from tvbo_mc.jobs import PATH_KEY
+from tvbo_mc.pickling import pickle_whole
 
 from support.kills import children_of, is_running
 from support.runner import ROOT
@@ -66,12 +68,21 @@ def test_functions_run_on_two_ranks_and_only_a_changed_one_is_redone(capsys):
 
 
 SHIPPED = """
-import dataclasses, enum, functools, re
+import dataclasses, enum, functools, re, typing
 import numpy as np
 import helper, late
 from other import bonus
 from tvbo_mc.pickling import pickle_whole
 WORDS, WEIGHTS, PATTERN = {"a", "b", "c", "d"}, np.array([1.0, 2.0]), re.compile("x")
+
+T = typing.TypeVar("T")
+
+class Arm(typing.Generic[T]):
+    def __init__(self, name): self.name = name
+
+class Arms(set): pass
+
+WORDS = WORDS, Arms(map(Arm, "vwyz"))
 
 class Kind(enum.Enum):
     ONE = 1
@@ -148,6 +159,32 @@ def test_a_module_of_the_users_runs_as_it_is_in_memory(tmp_path, monkeypatch):
     job = SMALL | {"policy": {"choose": my_policies.choose}}
     results = run(job, "mine.h5", overrides={"study.trace": True})
     assert_array_equal(results.cell().choice, 3)
+
+
+def test_a_module_and_its_functions_share_globals_and_a_class_starts_afresh(tmp_path, monkeypatch):
+    source = "BEST = 0\ndef best(): return BEST\nclass Counter: pass"
+    (tmp_path / "my_state.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    import my_state
+
+    def choose(view):
+        my_state.BEST = int(view.parameters["best"])
+        my_state.Counter.calls = getattr(my_state.Counter, "calls", 0) + 1
+        view.record("calls", my_state.Counter.calls)
+        return my_state.best()
+
+    job = SMALL | {"policy": {"choose": choose, "parameter.best": [1, 3]}}
+    results = run(job, "mine.h5", overrides={"study.trace": True})
+    assert_array_equal(results.stack("choice")[:, 0, 0], [1, 3])
+    assert_array_equal(results.stack("custom_calls")[:, :, -1], 10)
+
+
+def test_reading_a_data_frame_does_not_change_its_digest():
+    frame = pd.DataFrame({"a": [1.0, 2.0]})
+    frame["b"] = [3.0, 4.0]
+    before = pickle_whole(frame)[1]
+    frame.describe(), frame.to_numpy(), frame.values
+    assert pickle_whole(frame)[1] == before != pickle_whole(frame + 1)[1]
 
 
 def test_the_global_generators_are_the_ranks_own_and_no_part_of_a_function():

@@ -101,6 +101,13 @@ def test_a_project_may_move_but_another_file_may_not_take_a_modules_place(projec
     assert "is complete already" in run(moved, path="other").stderr
     (project.parent / "other/elsewhere.py").write_text("# changed")
     assert_refused(run(moved, path="other"), "elsewhere.py")
+    shutil.copytree(moved, copy := moved.parent / "copy")
+    (copy / "by path.py").write_text("# changed")
+    assert_refused(run(copy), "by path.py")
+    (copy / "by path.py").write_text("")
+    (copy / "late").mkdir()
+    (copy / "late/__init__.py").write_text("# A package comes before a module of its name.")
+    assert_refused(run(copy), "late.py")
     (moved / "library.py").write_text("")
     assert_refused(run(moved), "library.py")
 
@@ -177,3 +184,17 @@ def test_shards_that_ran_different_code_do_not_merge(tmp_path):
         assert run(tmp_path, f"--shard={index}/2").returncode == 0
     done = launch(tmp_path, "--merge", "all.h5", "job.0-of-2.h5", "job.1-of-2.h5")
     assert (done.returncode, '"helper.py" differs' in done.stderr) == (2, True)
+
+
+def test_editing_one_of_two_identical_plugins_leaves_the_other_alone(tmp_path):
+    for choice, name in enumerate("ab"):
+        (tmp_path / name).mkdir()
+        write_simple(tmp_path / name, "import helper\ndef choose(view): return helper.CHOICE")
+        (tmp_path / name / "helper.py").write_text(f"CHOICE = {choice}")
+    policies = {f"policy_{name}": MINE | {"plugin": f"{name}/mine.py"} for name in "ab"}
+    (tmp_path / "job.cfg").write_text(job_text(**REST, **policies))
+    assert run(tmp_path).returncode == 0
+    (tmp_path / "a/mine.py").write_text("def choose(view): return 3")
+    assert "discarded 1 cell" in run(tmp_path, "--redo=policy=a").stderr
+    (tmp_path / "b/helper.py").write_text("CHOICE = 2")
+    assert run(tmp_path).stderr.endswith("add --redo policy=b\n")

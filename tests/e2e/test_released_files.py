@@ -76,3 +76,11 @@ def test_cells_that_0_3_0_took_over_keep_their_own_objectives(tmp_path):
     assert launch(tmp_path, "--status", "packed.h5").stderr == ""
     with xr.open_dataset(tmp_path / "packed.h5", group="cells/0001", engine="h5netcdf") as plain:
         assert_array_equal(plain["objective"][:4], old["cells/0001/objective"])
+
+
+def test_rows_of_0_3_0_give_no_score_beside_newer_ones(tmp_path):
+    path = shutil.copy(FIXTURES / "format1_target.h5", tmp_path)
+    assert launch(tmp_path, FIXTURES / "format1_target.cfg").returncode == 0
+    with h5py.File(path) as results:
+        assert np.isfinite(results["cells/0000/uniform_regret"][-1])
+        assert np.isnan(results["summary/score"][0])

@@ -104,7 +104,9 @@ def test_changing_compare_or_a_label_computes_only_what_is_not_stored(tmp_path):
 
     first, _ = seconds()
     assert seconds("--set=study.compare=late", "--set=time.label=Drift") == (first, b"late")
-    second, _ = seconds("--set=study.compare=offline")
+    refused = launch(tmp_path, "job.cfg", "--set=study.compare=offline")
+    assert (refused.returncode, "would have to run again" in refused.stderr) == (2, True)
+    second, _ = seconds("--set=study.compare=offline", "--overwrite")
     assert second != first
     assert seconds() == (second, b"regret")
     assert "complete already" in launch(tmp_path, "job.cfg").stderr
@@ -144,6 +146,26 @@ def test_policies_can_be_compared_by_a_plugins_record(tmp_path):
     assert_array_equal(summary["contender"], [1, 1, 1, -1, 0])  # Nothing varies, so none is tested.
     assert_array_equal(summary["tuned_replications"], [4, 4, 4, 4, 0])
     assert "or custom_NAME" in launch(tmp_path, "job.cfg", "--set=study.compare=cost").stderr
+
+
+def test_an_infinite_record_or_a_failing_value_spoils_no_other_verdict(tmp_path):
+    source = (
+        "def choose(view):\n"
+        "    k, u = view.parameters['k'], view.random.random()\n"
+        "    view.record('z', k + u * k if k or u < 0.5 else float('inf'))\n"
+        "    return -1 if k == 9 and u < 0.3 else 0"
+    )
+    (tmp_path / "mine.py").write_text(source)
+    mine = {"acquisition": "plugin", "plugin": "mine.py"}
+    policies = {f"policy_p{i}": mine | {"parameter.k": k} for i, k in enumerate([0, 1, "3, 9"])}
+    run = {"n": 1, "replications": 20, "compare": "custom_z"}
+    (tmp_path / "job.cfg").write_text(job_text(study=run, time=MARKOV, **policies))
+    verdicts = launch(tmp_path, "job.cfg").stdout.split("\n\n")[1].splitlines()
+    with h5py.File(tmp_path / "job.h5") as results:
+        assert_array_equal(results["summary/best"], [0, 1, 0, 0])
+        failed = results["summary/replications_failed"][3]
+    assert "not compared" in verdicts[1]
+    assert verdicts[3][verdicts[0].index("failed") :].split()[0] == str(failed) != "0"
 
 
 def test_simple_regret_starts_again_at_a_sudden_change(tmp_path):

@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import sys
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +44,13 @@ def _compile_users_files_afresh() -> None:
 
 
 class ModuleLog:
-    """A file is named by its place on the search path, so that a whole project may move."""
+    """A file is named by its place on the search path, or else by the way to it from the plug-in's
+    folder, which starts with a dot. So a whole project may move, or be copied.
+    """
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        self._plugin = ""
+        self._plugin = self._folder = ""
         self._search_path: list[str] | None = None  # It is None until the plug-in has loaded.
         self._hashes: dict[str, str] = {}  # by path
         self._ignored: set[str] = set()  # Files and folders that the plug-in has made are here.
@@ -78,6 +80,7 @@ class ModuleLog:
     def begin(self, path: str, source: bytes, plugin: str) -> None:
         """Call this once the plug-in's file has first run. `plugin` is its hash in the job."""
         self._plugin, self._search_path = plugin, list(map(os.path.abspath, sys.path))
+        self._folder = os.path.dirname(os.path.abspath(path))
         self._hashes.pop(os.path.abspath(path), None)
         self._ignored.add(os.path.abspath(path))  # It is read only once.
         now = {self._name_of(file): digest for file, digest in self._hashes.items()}
@@ -113,13 +116,20 @@ class ModuleLog:
             self._write({self._name_of(path): digest})
 
     def _find(self, name: str) -> str:
-        paths = (os.path.join(folder, name) for folder in self._search_path or ())
-        return next(filter(os.path.isfile, paths), "")
+        """Gives the file that Python would now load in this one's place."""
+        if name.startswith(os.curdir):
+            return os.path.normpath(os.path.join(self._folder, name))
+        for path in (Path(folder, name) for folder in self._search_path or ()):
+            spec = PathFinder.find_spec(path.name.partition(".")[0], [str(path.parent)])
+            if spec and spec.origin:
+                return spec.origin
+        return ""
 
     def _name_of(self, path: str) -> str:
         names = (os.path.relpath(path, folder) for folder in self._search_path or ())
-        inside = (name for name in names if not name.startswith(os.pardir))
-        return min((name for name in inside if self._find(name) == path), key=len, default=path)
+        found = (name for name in names if name[0] != os.curdir and self._find(name) == path)
+        way = os.path.join(os.curdir, os.path.relpath(path, self._folder))
+        return min(found, key=len, default=way)
 
     def _read(self) -> dict[str, str]:
         text = os.pread(self._descriptor, os.fstat(self._descriptor).st_size, 0).decode()

@@ -27,7 +27,7 @@ class Script:
         self.source = file.read_bytes()
         self._code = compile(self.source, path, "exec", dont_inherit=True)
         # Under its own name, the file can be imported by the workers that multiprocessing starts.
-        is_free = file.stem.isidentifier() and file.stem not in sys.modules
+        is_free = "." not in file.stem and file.stem not in sys.modules
         self.module = types.ModuleType(file.stem if is_free else "tvbo_plugin")
         self.module.__file__, sys.modules[self.module.__name__] = path, self.module
         sys.path.insert(0, str(file.parent))
