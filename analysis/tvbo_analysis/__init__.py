@@ -2,6 +2,18 @@
 
 from .comparison import compare
 from .file import DamageWarning, ResultFileError
+from .ranking import RankingWarning, rank
 from .results import Results, load
+from .tuning import ComparisonError, tuned
 
-__all__ = ["DamageWarning", "ResultFileError", "Results", "compare", "load"]
+__all__ = [
+    "ComparisonError",
+    "DamageWarning",
+    "RankingWarning",
+    "ResultFileError",
+    "Results",
+    "compare",
+    "load",
+    "rank",
+    "tuned",
+]

@@ -3,6 +3,7 @@
 import argparse
 import sys
 import warnings
+from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
 
@@ -42,15 +43,15 @@ def inches(text: str) -> float:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tvbo-report",
-        description="Draws a result file of tvbo_mc: a page, figures and tables.",
+        description="Draws result files of tvbo_mc: a page, figures and tables.",
     )
-    parser.add_argument("result", type=Path, metavar="RESULT.h5")
+    parser.add_argument("results", type=Path, nargs="+", metavar="RESULT.h5")
     parser.add_argument(
         "-o",
         "--output",
         type=Path,
         metavar="DIR",
-        help="where to write (default: RESULT-report in the working directory)",
+        help="where to write (default: RESULT-report, or combined-report for several files)",
     )
     parser.add_argument(
         "--select",
@@ -104,9 +105,9 @@ def _select(results: Results, conditions: list[tuple[str, str]]) -> Results:
     try:
         chosen = results.select(**wanted)
     except KeyError as error:
-        raise SelectionError(f"--select: {error.args[0]}") from error
+        raise SelectionError(f"--select: {results.path}: {error.args[0]}") from error
     if not chosen:
-        raise SelectionError("--select: no cell matches")
+        raise SelectionError(f"--select: {results.path}: no cell matches")
     return chosen
 
 
@@ -126,15 +127,18 @@ def _fail(status: int, message: object) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    folder = options.output or Path(f"{options.result.stem}-report")
+    first, *others = options.results
+    folder = options.output or Path(f"{'combined' if others else first.stem}-report")
     look = {name: getattr(options, name) for name in ("width", "bounds", "style")}
     try:
-        with load(options.result) as results, warnings.catch_warnings():
+        with ExitStack() as opened, warnings.catch_warnings():
             warnings.simplefilter("ignore", DamageWarning)  # One line below stands for them all.
-            chosen = _select(results, options.select)
-            page = write_report(chosen, folder, options.max_figures, **look)
-            if damaged := chosen.damage().sum():
-                _say(f"{options.result}: damaged in {damaged} of its rows, which are left out")
+            files = [opened.enter_context(load(path)) for path in options.results]
+            chosen = [_select(results, options.select) for results in files]
+            page = write_report(chosen, folder, options.max_figures, **look, say=_say)
+            for results in chosen:
+                if damaged := results.damage().sum():
+                    _say(f"{results.path}: damaged in {damaged} of its rows, which are left out")
         print(_one_line(page))
     except (ResultFileError, SelectionError, StyleError) as error:
         return _fail(BAD_INPUT, error)

@@ -1,20 +1,27 @@
-"""Policies against settings, and which of them cannot be told from the best."""
+"""Tuned policies against settings, and their ranking, as tables for people."""
 
-import math
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from .failures import comparable, final_regrets
-from .parameters import symbol_of, texts_of
+from .captions import listed
+from .failures import comparable
+from .measures import HELD, measure_of
+from .parameters import symbol_of
+from .ranking import Ranking
 from .results import Results
-from .tables import Bold, Table, estimate_text
+from .tables import Bold, Table, Underlined, estimate_text
+from .tuning import Setting, TunedPolicy, policy_labels, swept_by
 
-LEVEL = 0.05
-ROUNDING = 1e-9  # Differences below this share of the regrets are taken for rounding.
-COLUMNS = ["regret", "regret_se", "p", "best", "compared"]
+MARKS = (
+    "Bold is the least mean. Underlined policies cannot be ruled out as the best, by Gupta's "
+    "subset selection with paired t-tests at 5% in each column."
+)
+TUNING = (
+    "A policy with a sweep is tuned in each setting: the odd replications pick its values for the "
+    "even ones, and the even for the odd."
+)
+AT_EDGE = "‡ The best value is at the end of its sweep, so a wider sweep may do better."
 UNTESTED = (
     "† Not tested: the difference from the least mean is the same in every replication, or there "
     "is only one. It shows nothing about other data."
@@ -23,116 +30,146 @@ FAILURES = (
     "What any policy of a column failed is left out for all, so the column says nothing about "
     "those objectives. A policy that fails when its own run goes badly is still flattered."
 )
-NOT_COMPARED = "A policy with no value has failed too often to be compared."
+NOT_COMPARED = (
+    "A dash is a policy that was not run there, has too few finished replications, or has failed "
+    "too often to be compared."
+)
+SELECTED = (
+    "The marks were given among all the policies of a setting, of which some are not selected. A "
+    "policy is shown only if its whole sweep is selected."
+)
 
 
-def p_of_worse(own: "pd.Series[float]", other: "pd.Series[float]") -> float:
-    """Of Student's paired, one-sided test that `own` has the greater mean.
-
-    It is 1 if the two are equal throughout, and otherwise NaN if their difference does not vary.
-    """
-    from scipy.special import stdtr  # Loading SciPy would slow every import of the package.
-
-    gaps = own - other
-    rounding = ROUNDING * max(own.abs().max(), other.abs().max())
-    if gaps.abs().max() <= rounding:
-        return 1
-    if gaps.max() - gaps.min() <= rounding:
-        return math.nan
-    return float(stdtr(len(gaps) - 1, -gaps.mean() * math.sqrt(len(gaps)) / gaps.std()))
+def _entry(policy: TunedPolicy | None, has_rivals: bool) -> str:
+    if policy is None:
+        return "–"
+    text = estimate_text(policy.value, policy.value_se) if policy.replications else "–"
+    is_untested = has_rivals and policy.replications and not (policy.tested or policy.best)
+    text += " †" * bool(is_untested) + " ‡" * policy.at_edge
+    if policy.failed:
+        text += f" ({policy.failed} failed)"
+    if has_rivals and policy.contender:
+        return Bold(text) if policy.best else Underlined(text)
+    return text
 
 
-def judge(regrets: "dict[int, pd.Series[float]]") -> pd.DataFrame:
-    """The cells of one setting, each against the least mean on the replications that all have.
-
-    The data pick that cell, so any ordered pair might have been tested, and the correction counts
-    them all. A cell that has no replications is not judged, and takes none from the others.
-    """
-    shared = pd.DataFrame({cell: own for cell, own in regrets.items() if len(own)}).dropna()
-    unjudged: tuple[Any, ...] = math.nan, math.nan, math.nan, False, 0
-    rows = dict.fromkeys(regrets, unjudged)
-    if len(shared):
-        least, tests = shared[shared.mean().idxmin()], max(1, math.perm(shared.shape[1], 2))
-        for cell in regrets.keys() & shared.columns:
-            own = shared[cell]
-            p = float(np.minimum(1, tests * p_of_worse(own, least)))
-            rows[cell] = own.mean(), own.sem(), p, p >= LEVEL, len(own)
-    return pd.DataFrame(list(rows.values()), list(rows), COLUMNS)
+def _rivals_in(setting: Setting) -> int:
+    """The number of policies that the program has judged there, selected or not."""
+    summary = setting.results.summary
+    return int(summary["policy"][summary["setting"] == setting.cell].nunique())
 
 
-def _headline_regrets(results: Results, number: int) -> "pd.Series[float]":
-    """Of each replication: held regret per unit of time, or else regret per step."""
-    regrets = final_regrets(results, number)
-    return regrets["held_regret" if "held_regret" in regrets else "mean_regret"]
+def comparison_table(settings: Sequence[Setting]) -> Table:
+    """A row for each policy, and a column for each setting."""
+    rivals = [_rivals_in(setting) for setting in settings]
+    body = [
+        [
+            label,
+            *(_entry(s.policies.get(name), n > 1) for s, n in zip(settings, rivals, strict=True)),
+        ]
+        for name, label in policy_labels(settings).items()
+    ]
+    entries = [entry for row in body for entry in row[1:]]
+    policies = [policy for setting in settings for policy in setting.policies.values()]
+    head = [["policy", *(setting.name for setting in settings)]]
+    measures = [measure_of(setting.results) for setting in settings]
+    meanings = list(dict.fromkeys(measure.meaning for measure in measures))
+    if len(meanings) > 1:
+        head.append(["compared by", *(measure.label for measure in measures)])
+    counts = [max(policy.replications for policy in s.policies.values()) for s in settings]
+    if len(set(counts)) > 1:
+        body.append(["replications", *map(str, counts)])
+    notes = {
+        f"{meanings[0] if len(meanings) == 1 else 'The compared figure'}, ± one standard error, on "
+        f"the {f'{counts[0]} ' * (len(set(counts)) == 1)}replications that all the policies of a "
+        "column have done.": True,
+        TUNING: any(len(policy.cells) > 1 for policy in policies),
+        MARKS: max(rivals) > 1,
+        AT_EDGE: any(policy.at_edge for policy in policies),
+        UNTESTED: any("†" in entry for entry in entries),
+        NOT_COMPARED: any(entry.startswith("–") for entry in entries),
+        FAILURES: any(policy.failed for policy in policies),
+        SELECTED: len(policies) < sum(rivals),
+    }
+    return Table(head, body, [note for note, applies in notes.items() if applies])
+
+
+def tuning_table(settings: Sequence[Setting]) -> Table:
+    """A row for each policy that has a sweep, with its best values in each setting."""
+    body = []
+    for name, label in policy_labels(settings).items():
+        own = [(one.results, one.policies[name]) for one in settings if name in one.policies]
+        keys = list(dict.fromkeys(k for file, one in own for k in swept_by(file, one.cells[0])))
+        if keys:
+            title = f"{label}: {', '.join(map(symbol_of, keys))}"
+            body.append([title, *(_picked(setting, name, keys) for setting in settings)])
+    notes = [
+        "The values that did best on all the replications. Either half may have picked others."
+    ]
+    notes += [AT_EDGE] * any(entry.endswith("‡") for row in body for entry in row[1:])
+    return Table([["policy", *(setting.name for setting in settings)]], body, notes)
+
+
+def _picked(setting: Setting, name: str, keys: list[str]) -> str:
+    policy = setting.policies.get(name)
+    if policy is None or policy.best_cell < 0:
+        return "–"
+    design, given = setting.results.design, setting.results.parameters
+    texts = [design.text(policy.best_cell, key) if key in given else "" for key in keys]
+    return ", ".join(text or "–" for text in texts) + " ‡" * policy.at_edge
+
+
+def _ranking_notes(ranking: Ranking) -> list[str]:
+    """What the columns of the ranking mean, and what it leaves out."""
+    count, meaning = len(ranking.settings), ranking.measure.meaning
+    labels = policy_labels(ranking.settings)
+    regret = "held regret" if any(one.results.has_tick for one in ranking.settings) else "regret"
+    notes = [
+        f"Means over {count} settings, with equal weight." if count > 1 else "On one setting.",
+        f"A score is {regret} over that of uniform choice: 0 is perfect, and 1 is no better than "
+        "chance.",
+        f"Ranks and wins go by {meaning[0].lower()}{meaning[1:]}, and the order by "
+        f"{ranking.order.replace('_', ' ')}.",
+        "Seconds are for one replication, on whatever machine ran it.",
+    ]
+    policies = [(name, own) for one in ranking.settings for name, own in one.compared.items()]
+    if any(len(policy.cells) > 1 for _, policy in policies):
+        notes.append(TUNING)
+    if at_edge := list(dict.fromkeys(labels[name] for name, own in policies if own.at_edge)):
+        notes.append(f"Some best values are at the end of their sweeps, for {listed(at_edge)}.")
+    if failed := sum(policy.failed for _, policy in policies):
+        notes.append(f"Failed replications, which are left out for all the policies: {failed}.")
+    return notes + ranking.caveats
+
+
+def ranking_table(ranking: Ranking) -> Table:
+    labels, rows = policy_labels(ranking.settings), ranking.frame
+    columns = {
+        "policy": [labels[name] for name in rows["policy"]],
+        "score": list(map(estimate_text, rows["score"], rows["score_se"])),
+        "mean rank": [f"{value:.2f}" for value in rows["mean_rank"]],
+        "wins": list(map(str, rows["wins"])),
+        "seconds": [estimate_text(float(f"{value:.2g}")) for value in rows["seconds"]],
+    }
+    filled = {title: texts for title, texts in columns.items() if any(texts)}
+    errors = ["Scores have ± one standard error."] if rows["score_se"].notna().any() else []
+    return Table.of(pd.DataFrame(filled), [*errors, *_ranking_notes(ranking)])
 
 
 def compare(results: Results) -> pd.DataFrame:
-    """A row for each cell that has a replication done or failed.
+    """A row for each cell that has a replication done or failed, untuned and unjudged.
 
     It has the varied keys; `regret` and `regret_se` over the `compared` replications, which all
-    the cells of its setting have done; the corrected `p` of the test that it is worse than the
-    least mean there, or NaN if there is no test; `best`, which is true if that is at least 5%; and
-    the number of its replications that `failed`.
+    the cells of its setting have done; and the number of its replications that `failed`.
     """
     design, narrowed, progress = results.design, comparable(results), results.progress()
-    settings = [
-        judge({cell: _headline_regrets(narrowed, cell) for cell in cells})
-        for cells in design.split(results, design.setting_keys)
-    ]
-    judged = pd.concat(settings or [judge({})]).assign(failed=progress["failed"])
-    started = progress["done"] + progress["failed"] > 0
-    return results.parameters.loc[started, results.varied].join(judged).rename_axis("cell")
-
-
-def _entry(row: "pd.Series[Any]") -> str:
-    text = estimate_text(row["regret"], row["regret_se"])
-    if text and math.isnan(row["p"]):
-        text += " †"
-    if row["failed"]:
-        text = f"{text} ({row['failed']} failed)".lstrip()
-    return Bold(text) if row["best"] else text
-
-
-@dataclass(frozen=True)
-class Comparison:
-    table: Table
-    notes: list[str]
-
-
-def comparison_table(results: Results) -> Comparison | None:
-    """A row for each policy and a column for each setting; None with only one policy."""
-    design = results.design
-    settings = design.split(results, design.setting_keys)
-    if max(map(len, settings)) < 2:
-        return None
-    judged = compare(results)
-    entries = {cell: _entry(row) for cell, row in judged.iterrows()}
-    measure = "Held regret per unit of time" if results.has_tick else "Regret per step"
-    head = []
-    for key in design.setting_keys:
-        texts = dict(zip(results, texts_of(results.parameters, key), strict=True))
-        head.append([symbol_of(key), *(texts[cells[0]] for cells in settings)])
-    columns = {cell: index for index, cells in enumerate(settings) for cell in cells}
-    body = []
-    for cells in design.split(results, design.policy_keys):
-        row = {columns[cell]: entries.get(cell, "") for cell in cells}
-        name = design.label(cells[0], design.policy_keys)
-        body.append([name, *(row.get(index, "") for index in range(len(settings)))])
-    compared = judged["compared"]
-    if judged["failed"].any() or (compared < results.progress()["done"][judged.index]).any():
-        counts = (compared.reindex(cells, fill_value=0).max() for cells in settings)
-        body.append(["replications compared", *map(str, counts)])
-    notes = [
-        f"{measure}, ± one standard error, on the replications that all the policies of a column "
-        "have done.",
-        "Bold marks each column's least mean and those not significantly worse, by one-sided "
-        f"paired t-tests at {LEVEL:.0%} with Bonferroni's correction for all the ordered pairs in "
-        "the column.",
-    ]
-    if (judged["p"].isna() & (compared > 0)).any():
-        notes.append(UNTESTED)
-    if judged["failed"].any():
-        notes.append(FAILURES)
-    if judged["failed"][compared == 0].any():
-        notes.append(NOT_COMPARED)
-    return Comparison(Table(head or [["policy", measure.lower()]], body), notes)
+    frame = results.parameters[results.varied].assign(
+        regret=float("nan"), regret_se=float("nan"), compared=0, failed=progress["failed"]
+    )
+    for cells in design.split(results, design.setting_keys):
+        regrets = {cell: HELD.final(narrowed, cell) for cell in cells}
+        shared = pd.DataFrame({cell: own for cell, own in regrets.items() if len(own)}).dropna()
+        for cell in shared:
+            own = shared[cell]
+            frame.loc[cell, ["regret", "regret_se", "compared"]] = own.mean(), own.sem(), len(own)
+    return frame[progress["done"] + progress["failed"] > 0]

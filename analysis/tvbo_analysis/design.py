@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from .parameters import SECTIONS, labeller
+from .parameters import SECTIONS, UNLIKE_OBJECTIVES, symbol_of, texter
 
 SETTING_SECTIONS = [kind for kind in SECTIONS if kind != "policy"]
 Values = dict[str, Any]
@@ -16,7 +16,8 @@ Values = dict[str, Any]
 class Design:
     """A key that goes `with` another tells no cells apart, so it is left out where it does."""
 
-    labeller: Callable[[int, Iterable[str]], str]
+    text: Callable[[int, str], str]
+    """Writes the value of a key in a cell."""
     policy_keys: list[str]
     """Those that vary and belong to a policy or its model, led by `policy` if it varies."""
     setting_keys: list[str]
@@ -29,6 +30,14 @@ class Design:
     def of(self, cell: int, keys: Iterable[str]) -> tuple[Any, ...]:
         """None stands for a key that the cell does not use."""
         return tuple(self.values[cell].get(key) for key in keys)
+
+    def labeller(self, cell: int, keys: Iterable[str]) -> str:
+        """Names a cell by some of its keys, such as `broadband, Δ = 0.1`."""
+        return ", ".join(
+            text if key in SECTIONS + UNLIKE_OBJECTIVES else f"{symbol_of(key)} = {text}"
+            for key in keys
+            if (text := self.text(cell, key))
+        )
 
     def label(self, cell: int, keys: Iterable[str]) -> str:
         return self.labeller(cell, (key for key in keys if key in self.values[cell]))
@@ -85,7 +94,7 @@ def design_of(parameters: pd.DataFrame, varied: list[str]) -> Design:
         used = parameters[key].dropna()
         for cell, value in zip(used.index, used.tolist(), strict=True):
             values[cell][key] = value
-    design = Design(labeller(parameters), policy, setting, values, {})
+    design = Design(texter(parameters), policy, setting, values, {})
     _drop_linked(list(values.values()), ["space", "time"], ["objective"])
     for cells in design.split(values, SETTING_SECTIONS):
         _drop_linked([values[cell] for cell in cells], setting, setting)

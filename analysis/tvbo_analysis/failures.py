@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from .flags import DONE, FAILED
+from .measures import measure_of
 from .results import Results
 
 LEAST_SHARE = 0.1  # A cell's failures may not leave its setting less of the replications.
@@ -38,25 +38,11 @@ def samples_of(statuses: Mapping[int, NDArray[np.int8]]) -> dict[int, Numbers]:
     return {cell: np.intersect1d(shared, own) for cell, own in done.items()}
 
 
-def final_regrets(results: Results, number: int) -> pd.DataFrame:
-    """A row for each replication of a cell, and a column for each regret that the summary has."""
-    yardsticks = ["fixed_regret", "uniform_regret"]
-    cell = results.read(number, "cumulative_regret", "steps_taken", "held_regret", *yardsticks)
-    end = cell.isel(step=-1)
-    steps = end.get("steps_taken", end["step"])
-    regrets = {"mean_regret": end["cumulative_regret"] / steps.where(steps > 0)}
-    if "held_regret" in end:
-        regrets["held_regret"] = end["held_regret"] / end["step_time"]
-    regrets |= {name: end[name] for name in yardsticks if name in end}
-    columns = {name: values.to_numpy() for name, values in regrets.items()}
-    return pd.DataFrame(columns, cell["replication"].to_numpy())
-
-
 def comparable(results: Results) -> Results:
     """The same cells, on the replications that may be set side by side.
 
     In each setting that has failures, `read` gives only those replications, and the summary's
-    final regrets are their means. Every other setting is unchanged.
+    `value` and yardsticks are their means. Every other setting is unchanged.
     """
     samples: dict[int, Numbers] = {}
     for cells in results.design.split(results, results.design.setting_keys):
@@ -65,7 +51,9 @@ def comparable(results: Results) -> Results:
             samples |= samples_of(statuses)
     narrowed = replace(results, summary=results.summary.copy(), _samples=samples)
     for cell in samples:
-        for name, values in final_regrets(narrowed, cell).items():
+        yardsticks = narrowed.read(cell, "fixed_regret", "uniform_regret")
+        finals = {name: values.to_series() for name, values in yardsticks.items()}
+        for name, values in (finals | {"value": measure_of(results).final(narrowed, cell)}).items():
             narrowed.summary.loc[cell, [str(name), f"{name}_se"]] = values.mean(), values.sem()
     return narrowed
 

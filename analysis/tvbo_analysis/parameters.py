@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any
@@ -42,6 +43,25 @@ NAMES = {
 }
 # More than one kind of section has these keys, so their labels say which.
 AMBIGUOUS = {"alpha", "file", "kernel", "lengthscale", "lengthscales", "nu", "space", "time"}
+# These keys name sections, which may have labels.
+LABELS = {kind: f"{kind}_label" for kind in SECTIONS} | {
+    "policy_model_space": "model_space_label",
+    "policy_model_time": "model_time_label",
+}
+
+
+def is_label(key: str) -> bool:
+    """A plug-in's parameter may have any name."""
+    return key.endswith("_label") and "_parameter_" not in key
+
+
+def distinct_labels(labels: Mapping[str, str]) -> dict[str, str]:
+    """Sections that share a label are told apart by their names."""
+    counts = Counter(labels.values())
+    return {
+        name: f"{label} ({name})" if counts[label] > 1 and label != name else label
+        for name, label in labels.items()
+    }
 
 
 def _as_given(parameters: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +81,7 @@ def varied_keys(parameters: pd.DataFrame) -> list[str]:
     """The section kinds with several names, then the keys that vary within the same sections."""
     sections = [kind for kind in SECTIONS if parameters[kind].nunique() > 1]
     counts = _as_given(parameters).groupby(SECTIONS, sort=False).nunique()
-    keys = sections + [key for key in counts.columns if counts[key].max() > 1]
+    keys = sections + [key for key in counts.columns if counts[key].max() > 1 and not is_label(key)]
     for follower in FOLLOWERS:
         others = [key for key in keys if key != follower]
         if others and not parameters.duplicated(others).any():
@@ -110,6 +130,10 @@ def text_of(value: Any, digits: int = 6) -> str:
 def _shortener(parameters: pd.DataFrame, key: str) -> Callable[[Any], str]:
     """Writes the values of a key without what tells no cells apart."""
     values = parameters[key].dropna().unique()
+    if LABELS.get(key) in parameters:
+        given = parameters[LABELS[key]].fillna(parameters[key])
+        labels = distinct_labels(dict(zip(parameters[key], given, strict=True)))
+        return lambda name: text_of(labels.get(name))
     if key.endswith(("_file", "_plugin")) and len(values):
         folder = os.path.join(os.path.commonpath([os.path.dirname(path) for path in values]), "")
         return lambda path: text_of(path).removeprefix(folder)
@@ -124,18 +148,11 @@ def texts_of(parameters: pd.DataFrame, key: str) -> list[str]:
     return list(map(_shortener(parameters, key), parameters[key]))
 
 
-def labeller(parameters: pd.DataFrame) -> Callable[[int, Iterable[str]], str]:
-    """Names a cell by some of its keys, such as `broadband, Δ = 0.1`."""
+def texter(parameters: pd.DataFrame) -> Callable[[int, str], str]:
+    """Writes the value of a key in a cell."""
 
     @cache
     def texts(key: str) -> dict[int, str]:
         return dict(zip(parameters.index, texts_of(parameters, key), strict=True))
 
-    def label(cell: int, keys: Iterable[str]) -> str:
-        return ", ".join(
-            text if key in SECTIONS + UNLIKE_OBJECTIVES else f"{symbol_of(key)} = {text}"
-            for key in keys
-            if (text := texts(key)[cell])
-        )
-
-    return label
+    return lambda cell, key: texts(key)[cell]

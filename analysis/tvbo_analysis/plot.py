@@ -1,18 +1,64 @@
 """The report's figures, each as a function that makes a pyplot figure and returns its axes."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 
+from .answer import answer_of
+from .captions import partial_notices
 from .figures import topics
-from .figures.sheet import compose
+from .figures.sheet import Topic, compose
 from .figures.style import StyledFigure, check_width, styled
 from .figures.sweeps import swept_keys
-from .report import partial_notice
 from .results import Results
+from .tuning import ComparisonError, has_verdict
 
 MOST_PANELS = 48
+
+
+def _compose(
+    files: Sequence[Results], find: Callable[[], Topic], width: float | None, style: Any
+) -> list[Axes]:
+    if width is not None:
+        check_width(width)
+    # This loads the backend, whose own settings must outlast the style.
+    pyplot.draw_if_interactive()  # type: ignore[no-untyped-call]
+    with styled(style):
+        topic = find()
+        if len(topic.panels) > MOST_PANELS:
+            raise ValueError(
+                f"`{topic.name}` has {len(topic.panels)} panels, and a figure holds {MOST_PANELS}; "
+                "select fewer cells"
+            )
+        figure = pyplot.figure(FigureClass=StyledFigure)
+        notice = ". ".join(partial_notices(*files))
+        plots, layout = compose(figure, topic, topic.panels, width, notice)
+        figure.set_layout_engine(layout)  # It makes room for what the caller adds.
+    return plots
+
+
+def _of_answer(name: str, files: Sequence[Results], width: float | None, style: Any) -> list[Axes]:
+    def find() -> Topic:
+        answer = answer_of(*files)
+        if name not in answer.topics or not all(map(has_verdict, files)):
+            raise ComparisonError(
+                ". ".join(answer.refusals) or f"`{name}` needs two tuned policies"
+            )
+        return answer.topics[name]
+
+    return _compose(files, find, width, style)
+
+
+def tuned(*results: Results, width: float | None = None, style: Any = None) -> list[Axes]:
+    """The main figure, over one or several files. The options are those of `draw`."""
+    return _of_answer("tuned", results, width, style)
+
+
+def ranking(*results: Results, width: float | None = None, style: Any = None) -> list[Axes]:
+    """Scores, mean ranks and times, over one or several files. The options are those of `draw`."""
+    return _of_answer("ranking", results, width, style)
 
 
 def draw(
@@ -28,29 +74,19 @@ def draw(
     The width is in inches, and the style is anything that `matplotlib.style.use` takes.
     Raises ValueError if these cells have nothing on the topic, or too much for one figure.
     """
-    if width is not None:
-        check_width(width)
-    # This loads the backend, whose own settings must outlast the style.
-    pyplot.draw_if_interactive()  # type: ignore[no-untyped-call]
-    with styled(style):
+
+    def find() -> Topic:
         found = topics(results, bounds, topic)
         if len(found) != 1:
             names = ", ".join(other.name for other in topics(results)) or "none"
             raise ValueError(f"these cells have no figure `{topic}`; they have {names}")
-        panels = found[0].panels
-        if len(panels) > MOST_PANELS:
-            raise ValueError(
-                f"`{topic}` has {len(panels)} panels, and a figure holds {MOST_PANELS}; "
-                "select fewer cells"
-            )
-        figure = pyplot.figure(FigureClass=StyledFigure)
-        plots, layout = compose(figure, found[0], panels, width, partial_notice(results))
-        figure.set_layout_engine(layout)  # It makes room for what the caller adds.
-    return plots
+        return found[0]
+
+    return _compose([results], find, width, style)
 
 
 def sweep(results: Results, key: str, **options: Any) -> list[Axes]:
-    """Final regret against a swept key, such as `policy_beta`. The options are those of `draw`."""
+    """The compared figure against a swept key, such as `policy_beta`, with `draw`'s options."""
     keys = swept_keys(results)
     if key not in keys:
         raise ValueError(

@@ -2,6 +2,7 @@
 
 import base64
 import gc
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,17 @@ from typing import Any
 import jinja2
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from . import tables
-from .comparison import comparison_table
+from . import latex, tables
+from .answer import answer_of
+from .captions import conditions, partial_notices
 from .escaping import for_latex
 from .figures import topics
 from .figures.sheet import Topic, compose
 from .figures.style import StyledFigure, styled
 from .results import Results
-from .tables import Bold, Table
+from .tables import Bold, Table, Underlined
 
 MAX_FIGURES = 6
-SETTINGS_ACROSS = 3  # More would not fit the text of a printed page.
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -31,6 +32,8 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters["latex"] = for_latex
 TEMPLATES.tests["bold"] = lambda text: isinstance(text, Bold)
+TEMPLATES.tests["underlined"] = lambda text: isinstance(text, Underlined)
+TEMPLATES.tests["sweep"] = lambda name: name.startswith("sweep")
 TEMPLATES.filters["base64"] = lambda path: base64.b64encode(path.read_bytes()).decode()
 
 
@@ -39,19 +42,6 @@ class Section:
     topic: Topic
     images: list[Path]
     omitted: int
-
-
-def partial_notice(results: Results) -> str:
-    """Empty for a whole, finished and sound study."""
-    if damaged := results.damage().sum():
-        return f"Damaged: {damaged} of the file's rows left out; run its job again to mend it"
-    if not results.partial:
-        return ""
-    attributes, progress = results.attrs, results.progress().sum()
-    notice = f"Partial: {progress['done']} of {progress.sum()} replications done"
-    if attributes["shards"] > 1:
-        return f"{notice}, shard {attributes['shard']}/{attributes['shards']}"
-    return notice if progress["pending"] else f"{notice}, other results pending"
 
 
 def _draw(
@@ -70,52 +60,78 @@ def _draw(
 
 
 def _render(template: str, path: Path, **values: object) -> None:
-    """As a stream, so that the page's images are in memory one at a time."""
+    """As a stream, so that the page's images are in memory a topic at a time."""
     TEMPLATES.get_template(template).stream(values).dump(
         str(path), encoding="utf-8", errors="replace"
     )
 
 
+def write_latex(table: Table, path: Path, notices: list[str], inches: float | None) -> None:
+    _render(
+        "table.tex",
+        path,
+        parts=latex.fitted(table, inches or latex.TEXT_INCHES),
+        notes=[*table.notes, *(f"{notice}." for notice in notices)],
+        points=latex.FONT_POINTS,
+        padding=latex.PADDING_POINTS,
+    )
+
+
+def _tables_of_cells(results: Results) -> dict[str, Table]:
+    """By the names of their files."""
+    notes = [*tables.summary_notes(results), conditions(results)]
+    found = {"summary": Table.of(tables.summary_table(results), notes)}
+    if results.from_prior():
+        growth = tables.growth_table(results)
+        found["table1"] = Table.of(growth, tables.growth_notes(growth))
+    return found
+
+
 def write_report(
-    results: Results,
+    files: Results | Sequence[Results],
     folder: Path,
     max_figures: int = MAX_FIGURES,
     *,
     width: float | None = None,
     bounds: bool = True,
     style: Any = None,
+    say: Callable[[str], object] = lambda _: None,
 ) -> Path:
-    """Returns the page's path. No file's name depends on the text of the job."""
-    notice = partial_notice(results)
-    figures = folder / "figures"
+    """Returns the page's path. No file's name depends on the text of the job.
+
+    Of several results the page has only the answer, and each has a report in a numbered folder.
+    `say` is told why any part of the answer is missing.
+    """
+    files = [files] if isinstance(files, Results) else files
+    only = files[0] if len(files) == 1 else None
+    notices, figures = partial_notices(*files), folder / "figures"
     with styled(style):
         figures.mkdir(parents=True, exist_ok=True)
-        sections = [_draw(t, figures, max_figures, width, notice) for t in topics(results, bounds)]
-
-    summary, growth = tables.summary_table(results), tables.growth_table(results)
-    tables.write_csv(results, folder / "summary.csv")
-    summary_notes, growth_notes = tables.summary_notes(results), tables.growth_notes(growth)
-    comparison = comparison_table(results)
-    files = {
-        "summary": ([Table.of(summary)], summary_notes),
-        "table1": ([Table.of(growth)], growth_notes),
-    }
-    if comparison:
-        files["comparison"] = comparison.table.parts(SETTINGS_ACROSS), comparison.notes
-    for name, (parts, notes) in files.items():
-        _render("table.tex", folder / f"{name}.tex", parts=parts, notes=[*notes, notice])
+        answer = answer_of(*files)
+        found = [*answer.topics.values(), *(topics(only, bounds, at_best=True) if only else [])]
+        notice = ". ".join(notices)
+        sections = {t.name: _draw(t, figures, max_figures, width, notice) for t in found}
+    for refusal in answer.refusals:
+        say(refusal)
+    written = answer.tables | (_tables_of_cells(only) if only else {})
+    for name, table in written.items():
+        write_latex(table, folder / f"{name}.tex", notices, width)
+    if only:
+        tables.write_csv(only, folder / "summary.csv")
+    else:
+        for number, results in enumerate(files, 1):
+            own = folder / str(number)
+            write_report(results, own, max_figures, width=width, bounds=bounds, style=style)
     page = folder / "index.html"
     _render(
         "index.html",
         page,
-        results=results,
-        progress=results.progress().sum(),
-        notice=notice,
-        comparison=comparison,
-        summary=Table.of(summary),
-        summary_notes=summary_notes,
-        growth=Table.of(growth),
-        growth_notes=growth_notes,
+        files=files,
+        results=only,
+        progress=sum(results.progress().sum() for results in files),
+        notices=notices,
+        refusals=answer.refusals,
+        tables=written,
         sections=sections,
     )
     return page

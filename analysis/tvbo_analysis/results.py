@@ -44,6 +44,8 @@ def load(path: str | os.PathLike[str]) -> "Results":
             _expect("the summary", summary, ["regret_difference_se", "baseline_cell"])
             if "first_baseline_cell" not in summary:  # Before 0.3.0 a baseline was always one cell.
                 summary["first_baseline_cell"] = summary["baseline_cell"]
+        if "compare" not in summary:
+            summary = _with_compared(summary)
         _expect("a cell", parameters.dropna(axis="columns"), PARAMETERS)
         summary = summary.join(parameters[parameters.columns.difference(summary.columns)])
         partial = not attrs["complete"] or attrs["shards"] > 1
@@ -66,6 +68,20 @@ def _summary(file: ResultFile, complete: bool) -> pd.DataFrame:
     for name in covered_by(group["checksum"]):
         summary.loc[changing, name] = np.nan if summary[name].dtype.kind == "f" else -1
     return summary
+
+
+def _with_compared(summary: pd.DataFrame) -> pd.DataFrame:
+    """Before 0.4.0, cells were compared by held regret if they had a tick, and else by regret."""
+    is_held = summary.reindex(columns=["tick"])["tick"].notna()
+    columns: dict[str, Any] = {"compare": np.where(is_held, "held", "regret")}
+    for name, old in [
+        ("value", ["held_regret", "mean_regret"]),
+        ("difference", ["held_regret_difference", "regret_difference"]),
+    ]:
+        for end in "", "_se":
+            held, plain = summary.reindex(columns=[one + end for one in old]).to_numpy().T
+            columns[name + end] = np.where(is_held, held, plain)
+    return summary.assign(**columns)
 
 
 def _parameters(file: ResultFile, number: int) -> dict[str, Any]:
@@ -129,6 +145,8 @@ class Results:
     _whole: "Results | None" = None
     _samples: dict[int, NDArray[np.intp]] = field(default_factory=dict)
     """For some cells, the only replications that `read` gives; see failures.py."""
+    _is_tuned: bool = False
+    """Whether each cell stands for its policy's whole sweep; see tuning.py."""
 
     @property
     def whole(self) -> "Results":
@@ -145,7 +163,10 @@ class Results:
         """Which of the keys that vary here belong to policies, and which to settings."""
         if self._whole is None:
             return design_of(self.parameters, self.varied)
-        return self._whole.design.among(list(self))
+        design = self._whole.design
+        return (replace(design, policy_keys=["policy"]) if self._is_tuned else design).among(
+            list(self)
+        )
 
     @property
     def has_tick(self) -> bool:

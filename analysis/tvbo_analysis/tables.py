@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .escaping import for_spreadsheet
+from .measures import HELD, PER_STEP, measure_of
 from .parameters import symbol_of, texts_of
 from .results import Results
 
@@ -45,30 +46,25 @@ class Bold(str):
     """An entry that stands out."""
 
 
+class Underlined(str):
+    """An entry that stands out less."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows of text."""
 
     head: list[list[str]]
     body: list[list[str]]
+    notes: list[str]
 
     @staticmethod
-    def of(frame: pd.DataFrame) -> "Table":
-        return Table([list(frame.columns)], frame.to_numpy().tolist())
+    def of(frame: pd.DataFrame, notes: list[str]) -> "Table":
+        return Table([list(frame.columns)], frame.to_numpy().tolist(), notes)
 
     @property
     def height(self) -> int:
         return len(self.head) + len(self.body)
-
-    def parts(self, most: int) -> list["Table"]:
-        """Each has the first column, and about equally many of the others, up to `most`."""
-        count = len(self.head[0]) - 1
-        size = math.ceil(count / math.ceil(count / most))
-
-        def cut(rows: list[list[str]], start: int) -> list[list[str]]:
-            return [[row[0], *row[start : start + size]] for row in rows]
-
-        return [Table(cut(self.head, i), cut(self.body, i)) for i in range(1, count + 1, size)]
 
 
 def _as_printed(value: float, error: float) -> str:
@@ -84,7 +80,7 @@ def _power_of_ten(exponent: re.Match[str]) -> str:
     return "×10" + str(int(exponent[1])).translate(SUPERSCRIPTS)
 
 
-def estimate_text(value: float, error: float) -> str:
+def estimate_text(value: float, error: float = math.nan) -> str:
     """To two digits of the standard error: the digits that tvbo_mc prints, in a paper's signs."""
     if math.isnan(value):
         return ""
@@ -136,9 +132,9 @@ def _baseline_notes(results: Results) -> list[str]:
     if not firsts:
         return []
     name = results.whole.summary["policy"][firsts[0]]
-    baseline = "The baseline is " + (
-        "the unnamed policy" if name == "default" else f"policy {name}"
-    )
+    label = results.design.text(firsts[0], "policy")
+    is_unnamed = name == label == "default"
+    baseline = "The baseline is " + ("the unnamed policy" if is_unnamed else f"policy {label}")
     if not _has_swept_baseline(results):
         return [f"{baseline}, on the same objectives."]
     return [
@@ -175,9 +171,15 @@ def _table(results: Results, columns: dict[str, list[str]]) -> pd.DataFrame:
 
 
 def summary_table(results: Results) -> pd.DataFrame:
+    measure = measure_of(results)
+    compared = {
+        f"{measure.label}, compared": _estimates(results, "value"),
+        "less baseline": _estimates(results, "difference"),
+    }
     columns = {
         "done": _counts(results, "replications_done"),
         "failed": _failures(results),
+        **({} if measure in (PER_STEP, HELD) else compared),
         "held regret": _estimates(results, "held_regret"),
         "held difference": _estimates(results, "held_regret_difference"),
         "held baseline": _baselines(results, "held_") if _has_swept_baseline(results) else [],
@@ -191,6 +193,8 @@ def summary_table(results: Results) -> pd.DataFrame:
         "upper": _estimates(results, "upper_bound"),
         "baseline": _baselines(results),
         "difference": _differences(results),
+        "score": _estimates(results, "score"),
+        "seconds": _estimates(results, "seconds"),
     }
     return _table(results, columns)
 
@@ -222,7 +226,11 @@ def growth_notes(table: pd.DataFrame) -> list[str]:
 
 
 def growth_table(results: Results) -> pd.DataFrame:
-    """Table 1: each prediction, and beside it the exponent that was measured."""
+    """Table 1: each prediction, and beside it the exponent that was measured.
+
+    The theory speaks only of draws from the prior, so other cells have no row.
+    """
+    results = results.from_prior()
     summary = results.summary
     counted, even = set(results.holding("count")), _has_even_steps(results)
     regrets = list(summary["prediction"])

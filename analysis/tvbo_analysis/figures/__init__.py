@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from ..captions import conditions
 from ..failures import comparable, failure_notice
 from ..results import Results
+from ..tuning import at_best_values
 from . import average, growth, held, pairs, progress, regret, spectra, surfaces, sweeps, trace
 from .sheet import Topic
 
@@ -14,6 +16,12 @@ Finder = Callable[[Results], Iterator[Topic]]
 # These topics set policies side by side. So does `pairs`, but it draws the differences that the
 # program has stored, which follow the same rule about failures.
 COMPARING = {"held", "table1", "average", "regret", "sweep", "learned", "kept", "custom", "counts"}
+# These would have a curve for every value of every sweep.
+ALONG_THE_RUN = COMPARING - {"sweep"}
+AT_BEST = (
+    "A policy with a sweep is shown at the values that did best on these same replications, which "
+    "flatters it."
+)
 
 
 def finders(bounds: bool = True) -> dict[str, Finder]:
@@ -37,14 +45,27 @@ def finders(bounds: bool = True) -> dict[str, Finder]:
     }
 
 
-def topics(results: Results, bounds: bool = True, name: str = "") -> list[Topic]:
-    """All that the file has something for, or only the one with this name."""
+def topics(
+    results: Results, bounds: bool = True, name: str = "", *, at_best: bool = False
+) -> list[Topic]:
+    """All that the file has something for, or only the one with this name.
+
+    With `at_best`, each of several policies has one curve along the run.
+    """
     narrowed = comparable(results)
-    notice = failure_notice(narrowed)
-    return [
-        replace(topic, notice=notice) if start in {*COMPARING, "pairs"} else topic
-        for start, find in finders(bounds).items()
-        if not name or name.startswith(start)
-        for topic in find(narrowed if start in COMPARING else results)
-        if topic.panels and name in ("", topic.name)
-    ]
+    picked = at_best_values(narrowed) if at_best else narrowed
+    notice, told = failure_notice(narrowed), conditions(results)
+    found = []
+    for start, find in finders(bounds).items():
+        if name and not name.startswith(start):
+            continue
+        cells = picked if start in ALONG_THE_RUN else narrowed if start in COMPARING else results
+        remark = f" {AT_BEST}" * (len(cells) < len(results))
+        found += [
+            replace(topic, notice=notice, caption=f"{topic.caption}{remark} {told}")
+            if start in {*COMPARING, "pairs"}
+            else topic
+            for topic in find(cells)
+            if topic.panels and name in ("", topic.name)
+        ]
+    return found

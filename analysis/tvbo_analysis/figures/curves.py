@@ -1,7 +1,5 @@
 """Means of stored curves, with their bands."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -23,45 +21,9 @@ def with_regret(results: Results) -> Results:
     return results.subset(points.index[points != 1])
 
 
-@dataclass(frozen=True)
-class Headline:
-    """The regret by which cells are compared, and its columns in the summary."""
-
-    mean: str
-    difference: str
-    label: str
-    meaning: str
-
-
-PER_STEP = Headline("mean_regret", "regret_difference", "regret per step", "Regret per step")
-HELD = Headline(
-    "held_regret",
-    "held_regret_difference",
-    "held regret / time",
-    "Held regret per unit of time",
-)
-
-
-def headline(results: Results) -> Headline:
-    """Regret at the observations alone would reward a clock for observing rarely."""
-    return HELD if results.has_tick else PER_STEP
-
-
-def compared(results: Results, difference: bool = False) -> pd.DataFrame:
-    """Each cell's headline regret, or that less its baseline's, as `value` and `error`.
-
-    A table's empty rows give a tick to its own cells alone. In the others every choice is held for
-    one step, so their held regret per unit of time is their regret per step.
-    """
-    summary = results.summary
-
-    def estimates(regret: Headline) -> pd.DataFrame:
-        name = regret.difference if difference else regret.mean
-        return summary.reindex(columns=[name, f"{name}_se"]).set_axis(["value", "error"], axis=1)
-
-    if not results.has_tick:
-        return estimates(PER_STEP)
-    return estimates(HELD).where(summary["tick"].notna(), estimates(PER_STEP), axis=0)
+def compared(results: Results, name: str = "value") -> pd.DataFrame:
+    """Each cell's compared figure, or `difference` from the baseline, as `value` and `error`."""
+    return results.summary[[name, f"{name}_se"]].set_axis(["value", "error"], axis=1)
 
 
 def abscissa(cell: xr.Dataset | xr.DataArray) -> NDArray[np.float64]:

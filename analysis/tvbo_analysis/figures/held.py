@@ -5,9 +5,10 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from ..measures import HELD
 from ..results import Results
 from . import landmarks
-from .curves import BANDS, HELD, draw_mean, with_regret
+from .curves import BANDS, draw_mean, with_regret
 from .grouping import Group, by_policy, panels_of
 from .sheet import Topic
 from .style import log_y

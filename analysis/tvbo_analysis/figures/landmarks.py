@@ -23,13 +23,13 @@ KINDS = [*YARDSTICKS.values(), CHANGE, TRUTH]
 STANDARD = {"variance": 1, "mean": 0}
 
 
-def remarks(results: Results, one_objective: bool = True) -> str:
+def remarks(results: Results, one_objective: bool = True, yardsticks: bool = True) -> str:
     """For a caption; empty if every objective is a draw from the prior."""
     texts = [""]
     if len(results.from_prior()) < len(results):
         holder = "panel" if one_objective else "point"
         texts.append(f"Each {holder} is of one objective, and regret is in its units.")
-    if results.holding("fixed_regret"):
+    if yardsticks and results.holding("fixed_regret"):
         texts.append(
             "Grey lines are at the mean rates, over the whole run, of uniform choice and of the "
             "best fixed candidate in hindsight."

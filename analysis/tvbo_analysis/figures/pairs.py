@@ -5,8 +5,9 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from ..measures import measure_of
 from ..results import Results
-from .curves import BARS, STANDARD_ERRORS, compared, headline
+from .curves import BARS, STANDARD_ERRORS, compared
 from .grouping import units_of
 from .sheet import Panel, Topic, batches, fit
 from .style import BLACK, GREY
@@ -32,8 +33,7 @@ def _title(whole: Results, baseline: int, keys: list[str]) -> str:
 
 
 def _draw(whole: Results, cells: Sequence[int], labels: list[str], axes: Axes) -> None:
-    rows = compared(whole.subset(cells), difference=True)
-    regret = headline(whole)
+    rows = compared(whole.subset(cells), "difference")
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.errorbar(
         rows["value"],
@@ -44,14 +44,14 @@ def _draw(whole: Results, cells: Sequence[int], labels: list[str], axes: Axes) -
     )
     axes.set_yticks(range(len(cells)), labels, fontsize="small")
     axes.locator_params(axis="x", nbins=5)
-    axes.set(xlabel=f"{regret.label}, less baseline", ylim=(len(cells) - 0.5, -0.5))
+    axes.set(xlabel=f"{measure_of(whole).label}, less baseline", ylim=(len(cells) - 0.5, -0.5))
 
 
 def differences(results: Results) -> Iterator[Topic]:
     if "baseline_cell" not in results.summary:
         return
     whole = results.whole  # a selection may leave the baseline out
-    paired = results.summary[compared(results, difference=True)["value"].notna()]
+    paired = results.summary[compared(results, "difference")["value"].notna()]
     panels, lines = [], 0
     for baseline in paired["first_baseline_cell"].unique():
         keys = _differing_keys(whole, baseline)

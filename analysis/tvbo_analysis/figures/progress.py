@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from ..measures import CUSTOM
 from ..parameters import symbol_of
 from ..results import Results
 from . import landmarks
@@ -15,7 +16,7 @@ from .grouping import Group, by_policy
 from .sheet import Panel, Topic
 from .style import log_y
 
-LEARNED, CUSTOM = "learned_", "custom_"
+LEARNED = "learned_"
 
 
 def _draw_learned(results: Results, name: str, axis: int | None, group: Group, axes: Axes) -> None:

@@ -54,6 +54,8 @@ class Topic:
     rows: int = 3
     inches: tuple[float, float] = (2.8, 2.5)
     """The usual size of a panel."""
+    width: float | None = None
+    """That of its figures in inches, unless the user gives one. By default the panels decide."""
     margin: float = MARGIN_INCHES
     """What the y axis and its labels take of a panel's width."""
     kinds: Sequence[Style] = ()
@@ -200,7 +202,7 @@ def compose(
     figure: Figure, topic: Topic, panels: Sequence[Panel], inches: float | None, notice: str
 ) -> tuple[list[Axes], ConstrainedLayoutEngine]:
     """Fills an empty figure of this width, and lays it out once. Call it under the style."""
-    columns, width, height = _shape(topic, panels, inches)
+    columns, width, height = _shape(topic, panels, inches or topic.width)
     rows = math.ceil(len(panels) / columns)
     figure.set_size_inches(columns * width, rows * height)
     grid, plots = figure.add_gridspec(rows, columns), []

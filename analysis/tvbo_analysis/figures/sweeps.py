@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ..measures import HELD, PER_STEP, measure_of
 from ..parameters import SECTIONS, UNLIKE_OBJECTIVES, is_of_objective, symbol_of, text_of
 from ..results import Results
 from . import landmarks
-from .curves import BARS, STANDARD_ERRORS, compared, headline, with_regret
+from .curves import BARS, STANDARD_ERRORS, compared, with_regret
 from .grouping import Group, Series, along_sweep, panels_of
 from .sheet import Topic, fit
 from .style import Style, log_x_from_zero, log_y
@@ -67,13 +68,14 @@ def _draw(results: Results, key: str, groups: list[Group], group: Group, axes: A
     values = results.summary.loc[[c for one in alike if not one.is_rival for c in one.cells], key]
     # A word, a list, or the ν = inf of an RBF kernel has no place on a scale.
     numeric = not any(isinstance(value, str | tuple) or np.isinf(value) for value in values)
-    regret = compared(results)
+    regret, measure = compared(results), measure_of(results)
     names = list(dict.fromkeys(map(text_of, values)))
     series = [one for one in group.series if not one.is_rival]
     for index, one in enumerate(series):
         rows = results.summary.loc[one.cells]
         x = np.array([value if numeric else names.index(text_of(value)) for value in rows[key]])
-        if landmarks.comparable(results, one.cells, results.has_tick) == one.cells:
+        tables = landmarks.comparable(results, one.cells, measure == HELD)
+        if measure in (PER_STEP, HELD) and tables == one.cells:
             for name in landmarks.YARDSTICKS:
                 landmarks.draw_yardstick(axes, name, np.sort(x), rows[name].iloc[np.argsort(x)])
         if not numeric:  # side by side, so that no bar hides another
@@ -98,10 +100,10 @@ def _draw(results: Results, key: str, groups: list[Group], group: Group, axes: A
         axes.set_xticks(range(len(names)), [fit(name, 12, 2) for name in names], size="small")
         axes.tick_params(axis="x", labelrotation=30 if len(names) > 3 else 0)
         axes.set_xlim(-0.5, len(names) - 0.5)
-    axes.set(xlabel=symbol_of(key), ylabel=headline(results).label)
+    axes.set(xlabel=symbol_of(key), ylabel=measure.label)
     if _spans_decades(regret.loc[[cell for one in alike for cell in one.cells], "value"]):
         log_y(axes)
-    else:
+    elif regret["value"].min() >= 0:  # A plug-in's record may be negative.
         axes.set_ylim(0, 1.08 * axes.dataLim.y1 or None)
 
 
@@ -111,15 +113,16 @@ def swept_keys(results: Results) -> list[str]:
 
 
 def sweeps(results: Results) -> Iterator[Topic]:
-    cells = with_regret(results)
+    cells, measure = with_regret(results), measure_of(results)
+    is_regret = measure in (PER_STEP, HELD)
     for index, key in enumerate(swept_keys(results)):
         groups = along_sweep(cells, key)
-        remarks = landmarks.remarks(cells, one_objective=not is_of_objective(key))
+        remarks = landmarks.remarks(cells, not is_of_objective(key), yardsticks=is_regret)
         rivals = RIVALS * any(one.is_rival for group in groups for one in group.series)
         yield Topic(
             f"sweep{index + 1}",
-            f"Regret against {symbol_of(key)}",
-            f"{headline(cells).meaning} at the end of the run. {BARS}{rivals}{remarks}",
+            f"{'Regret' if is_regret else measure.meaning} against {symbol_of(key)}",
+            f"{measure.meaning} at the end of the run. {BARS}{rivals}{remarks}",
             panels_of(groups, partial(_draw, cells, key, groups)),
             kinds=landmarks.KINDS,
         )

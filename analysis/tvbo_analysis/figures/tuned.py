@@ -1,0 +1,81 @@
+"""The main figure: a panel for each setting, with one curve for each tuned policy."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from ..comparison import TUNING
+from ..latex import TEXT_INCHES
+from ..measures import measure_of
+from ..tuning import Setting, policy_labels
+from . import landmarks
+from .curves import BANDS, STANDARD_ERRORS, draw_mean, x_label
+from .sheet import Panel, Topic
+from .style import Style, looks, palette
+
+SETTLED = 0.25  # The y axis fits the curves from this share of the run onwards.
+
+
+def policy_styles(settings: Sequence[Setting]) -> dict[str, Style]:
+    """A policy has the hue and marker that it has in the other figures of the first file."""
+    labels = policy_labels(settings)
+    names = list(
+        dict.fromkeys(n for one in settings for n in one.results.summary["policy"].unique())
+    )
+    return {
+        name: looks(1, index, hue, False)[0] | {"gid": labels[name], "zorder": 2 + index / 1000}
+        for index, (name, hue) in enumerate(zip(names, palette(len(names)), strict=True))
+        if name in labels
+    }
+
+
+def _fit_height(axes: Axes) -> None:
+    """The first steps cost all policies much the same, and would crowd out their differences."""
+    points = np.vstack([np.empty((0, 2)), *(line.get_xydata() for line in axes.get_lines())])
+    heights = points[(points[:, 0] >= SETTLED * axes.dataLim.x1) & np.isfinite(points[:, 1]), 1]
+    if heights.size and (margin := 0.15 * np.ptp(heights)):
+        low = heights.min() - margin
+        axes.set_ylim(max(low, 0) if heights.min() >= 0 else low, heights.max() + margin)
+
+
+def _draw(setting: Setting, styles: dict[str, Style], axes: Axes) -> None:
+    results, measure = setting.results, measure_of(setting.results)
+    for place, (name, parts) in enumerate(setting.samples().items()):
+        halves = [measure.read(results, cell).load().sel(replication=rows) for cell, rows in parts]
+        curves = xr.concat(halves, "replication")
+        if "step" in curves.dims:
+            draw_mean(axes, curves, styles[name] | {"linewidth": 1.1, "markersize": 3})
+            axes.set_xlabel(x_label(results))
+        else:  # Time is known only for the whole run.
+            policy = setting.policies[name]
+            axes.plot(place, policy.value, **styles[name])
+            reach = STANDARD_ERRORS * np.nan_to_num(policy.value_se)
+            axes.vlines(place, policy.value - reach, policy.value + reach, styles[name]["color"])
+            axes.set_xticks([])
+    axes.set_ylabel(measure.label)
+    axes.locator_params(axis="y", nbins=4)
+    if axes.get_xlabel():
+        axes.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
+        _fit_height(axes)
+        landmarks.draw_changes(axes, results, [setting.cell], results.has_tick)
+
+
+def curves(settings: Sequence[Setting]) -> Topic:
+    styles = policy_styles(settings)
+    meanings = {measure_of(setting.results).meaning for setting in settings}
+    is_tuned = any(len(own.cells) > 1 for one in settings for own in one.policies.values())
+    return Topic(
+        "tuned",
+        "Each policy at its best",
+        f"{meanings.pop() if len(meanings) == 1 else 'The compared figure'}, as if the run had "
+        f"ended at each point. {BANDS} Each panel has its own y axis, which the first steps may "
+        f"leave.{f' {TUNING}' * is_tuned}",
+        [Panel(one.name, partial(_draw, one, styles), units=one) for one in settings],
+        inches=(2.4, 1.6),
+        width=TEXT_INCHES,
+        margin=0.1,
+        kinds=landmarks.KINDS,
+    )

@@ -1,0 +1,57 @@
+"""Fits a table to the width of a printed page, by wrapping its text and cutting it into parts."""
+
+import math
+import textwrap
+
+from .tables import Bold, Table
+
+TEXT_INCHES = 5.5
+POINTS_PER_INCH = 72.27
+FONT_POINTS, PADDING_POINTS = 8, 4  # The padding is on each side of a column.
+LONGEST_TITLE, LONGEST_ENTRY = 12, 26  # These are the characters in a line.
+# Widths are in ems of Computer Modern at that size, rounded up. Times is narrower.
+EMS = {".,:;'!()[]ijlft ": 0.42, "0123456789/*abcdeghknopqrsuvxyz†‡–": 0.6}
+EMS |= {" .,": 0.36, "0123456789": 0.535, "MW@%…—": 1.15}
+OTHER_EMS, BOLD_STRETCH = 0.9, 1.16
+_WIDTHS = {character: ems for characters, ems in EMS.items() for character in characters}
+
+
+def _wrapped(text: str, length: int) -> str:
+    """An estimate stays on one line, and so does a `key = value` or a word of usual length."""
+    if "±" in text and text[0] in "−0123456789" and len(text) < 2 * length:
+        return text
+    words = text.replace(" = ", "\0=\0").split()
+    length = min(max([length, *map(len, words)]), LONGEST_ENTRY)
+    lines = textwrap.wrap(" ".join(words), length, break_on_hyphens=False)
+    return type(text)("\n".join(lines).replace("\0", " "))
+
+
+def _points(text: str) -> float:
+    ems = max(sum(_WIDTHS.get(c, OTHER_EMS) for c in line) for line in text.split("\n"))
+    return FONT_POINTS * ems * (BOLD_STRETCH if isinstance(text, Bold) else 1)
+
+
+def _runs(widths: list[float], room: float, most: int) -> list[list[int]]:
+    """Shares out the columns after the first, in order, with at most so many in a run."""
+    runs: list[list[int]] = [[]]
+    for column in range(1, len(widths)):
+        is_full = sum(widths[other] for other in [0, *runs[-1], column]) > room
+        if runs[-1] and (is_full or len(runs[-1]) == most):
+            runs.append([])
+        runs[-1].append(column)
+    return runs
+
+
+def fitted(table: Table, inches: float) -> list[Table]:
+    """The fewest parts that fit, with about equally many columns. Each has the first column."""
+    head = [[_wrapped(text, LONGEST_TITLE) for text in row] for row in table.head]
+    body = [[_wrapped(text, LONGEST_ENTRY) for text in row] for row in table.body]
+    columns = zip(*head, *body, strict=True)
+    widths = [max(map(_points, column)) + 2 * PADDING_POINTS for column in columns]
+    room = inches * POINTS_PER_INCH + 2 * PADDING_POINTS  # The outer edges have no padding.
+    fewest = _runs(widths, room, len(widths))
+    even = _runs(widths, room, math.ceil((len(widths) - 1) / len(fewest)))
+    return [
+        Table(*([[row[i] for i in [0, *run]] for row in rows] for rows in (head, body)), [])
+        for run in (even if len(even) == len(fewest) else fewest)
+    ]

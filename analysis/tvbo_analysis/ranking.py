@@ -1,0 +1,159 @@
+"""One order of the policies, over all the settings of one or several files."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .captions import listed, partial_notices
+from .measures import HELD, PER_STEP, REGRETS, Measure, measure_named, names_of_measures
+from .parameters import is_label
+from .results import Results
+from .tuning import ComparisonError, Setting, policy_labels, settings_of
+
+# Two runs of one setting may differ in these keys, and still face the same objectives.
+NOT_OF_SETTING = ("policy", "model_", "replications", "baseline", "compare", "measure", "trace")
+
+
+class RankingWarning(UserWarning):
+    """The ranking leaves something out, or is of a partial file."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    frame: pd.DataFrame
+    """It has a row for each policy, from the first to the last."""
+    settings: list[Setting]
+    measure: Measure
+    order: str
+    """This is the column by which the rows are sorted."""
+    caveats: list[str]
+    is_narrowed: bool
+    """Whether it leaves out some of the settings or the policies."""
+
+
+def _refuse_repeats(settings: Sequence[Setting]) -> None:
+    """A file that is given twice, or two of its shards, would count as two settings."""
+    seen: dict[frozenset[tuple[str, object]], Setting] = {}
+    for setting in settings:
+        given = setting.results.parameters.loc[setting.cell].dropna()
+        keys = [key for key in given.index if not (key.startswith(NOT_OF_SETTING) or is_label(key))]
+        first = seen.setdefault(frozenset((key, given[key]) for key in keys), setting)
+        if first is not setting and first.policies.keys() & setting.policies.keys():
+            raise ComparisonError(
+                f"{first.results.path} and {setting.results.path} have a setting in common, which "
+                "would count twice. Give each file once, and join shards with tvbo_mc --merge"
+            )
+
+
+def _shared_settings(settings: Sequence[Setting]) -> tuple[list[Setting], list[str]]:
+    """Those in which all the policies are compared, and sentences on what that leaves out."""
+    labels = policy_labels(settings)
+    ranked = [name for name in labels if any(name in one.compared for one in settings)]
+    if len(ranked) < 2:
+        raise ComparisonError(
+            "a ranking needs two policies with finished replications, both even and odd ones if "
+            "they have a sweep"
+        )
+    lacking = {
+        name: listed([one.name for one in settings if name not in one.compared]) for name in ranked
+    }
+    gaps = "; ".join(f"{labels[name]} has none on {text}" for name, text in lacking.items() if text)
+    shared = [one for one in settings if len(one.compared) == len(ranked)]
+    if not shared:
+        raise ComparisonError(
+            f"no setting has a result for every policy: {gaps}. Select the policies that they share"
+        )
+    caveats = []
+    if absent := [label for name, label in labels.items() if name not in ranked]:
+        caveats.append(f"Not ranked, for want of finished replications: {listed(absent)}.")
+    if gaps:
+        caveats.append(
+            f"Only {len(shared)} of the {len(settings)} settings are ranked, since the others lack "
+            f"a result for some policy: {gaps}."
+        )
+    return shared, caveats
+
+
+def _score_errors(setting: Setting) -> pd.DataFrame:
+    """Shares out the error of each policy's score among the replications, by the delta method.
+
+    The squares in a policy's column sum to that of the standard error which the program has stored.
+    """
+    yardsticks, errors = ["uniform_held_regret", "uniform_regret"], {}
+    for name, parts in setting.samples().items():
+        policy, halves = setting.policies[name], []
+        for number, replications in parts:
+            cell = setting.results.read(number, *REGRETS, *HELD.datasets, *yardsticks)
+            cell = cell.isel(step=[-1]).load().sel(replication=replications)
+            uniform = next(cell[yardstick] for yardstick in yardsticks if yardstick in cell)
+            residuals = HELD.of(cell).isel(step=0) - policy.score * uniform
+            halves.append(pd.Series(residuals.to_numpy(), replications))
+        own = pd.concat(halves)
+        errors[name] = own * policy.score_se / (math.sqrt((own**2).sum()) or 1)
+    return pd.DataFrame(errors)
+
+
+def _error_of_mean_score(settings: Sequence[Setting]) -> "pd.Series[float]":
+    """Settings with one seed share random streams, so a replication's errors add up across them."""
+    seeds = [setting.results.parameters["seed"][setting.cell] for setting in settings]
+    errors = pd.concat(map(_score_errors, settings), keys=seeds).groupby(level=[0, 1]).sum()
+    variances: pd.Series[float] = (errors**2).sum()
+    return variances**0.5 / len(settings)
+
+
+def ranking_of(*files: Results) -> Ranking:
+    every = settings_of(*files)
+    if len(names := names_of_measures(*files)) > 1:
+        own = [f"{one.path.name} by {listed(names_of_measures(one))}" for one in files]
+        raise ComparisonError(
+            f"the files compare by different figures: {listed(own)}. Give their jobs the same "
+            "`compare`, and run them again"
+        )
+    _refuse_repeats(every)
+    settings, caveats = _shared_settings(every)
+    is_narrowed = bool(caveats)
+
+    def across(field: str) -> pd.DataFrame:
+        rows = [{n: getattr(p, field) for n, p in one.compared.items()} for one in settings]
+        return pd.DataFrame(rows)
+
+    values, scores = across("value"), across("score")
+    unscored = [
+        one.name for one, row in zip(settings, scores.isna().to_numpy(), strict=True) if row.any()
+    ]
+    if unscored:
+        caveats.append(
+            f"There are no scores, since the regret of uniform choice is 0 or unknown on "
+            f"{listed(unscored)}. Replications that 0.3.0 computed lack it."
+        )
+    has_error = across("score_se").notna().all()
+    frame = pd.DataFrame(
+        {
+            "score": math.nan if unscored else scores.mean(),
+            "score_se": math.nan if unscored else _error_of_mean_score(settings).where(has_error),
+            "mean_rank": values.rank(axis=1).mean(),
+            "wins": values.eq(values.min(axis=1), axis=0).sum(),
+            "seconds": across("seconds").mean(),
+            "settings": len(settings),
+        },
+        values.columns,
+    )
+    measure = measure_named(names[0])
+    keys = ["score", "mean_rank"][:: 1 if measure in (PER_STEP, HELD) and not unscored else -1]
+    frame = frame.sort_values(keys).rename_axis("policy").reset_index()
+    return Ranking(frame, settings, measure, keys[0], caveats, is_narrowed)
+
+
+def rank(results: Results, *others: Results) -> pd.DataFrame:
+    """A row for each policy, over all settings of all the results; see docs/analysis.md.
+
+    Raises ComparisonError if there is no fair ranking, and gives a RankingWarning for whatever is
+    partial or left out.
+    """
+    ranking = ranking_of(results, *others)
+    for message in *partial_notices(results, *others), *ranking.caveats:
+        warnings.warn(message, RankingWarning, stacklevel=2)
+    return ranking.frame

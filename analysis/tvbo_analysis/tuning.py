@@ -1,0 +1,199 @@
+"""Each policy at its best values in each setting, as the program has picked and judged them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .failures import Numbers, samples_of
+from .parameters import UNLIKE_OBJECTIVES, distinct_labels
+from .results import Results
+
+FIGURES = ["value", "value_se", "score", "score_se", "seconds", "replications", "failed"]
+FLAGS = ["best", "contender", "tested", "at_edge"]
+
+
+class ComparisonError(ValueError):
+    """These results cannot be compared or ranked, for the reason that the message gives."""
+
+
+@dataclass(frozen=True)
+class TunedPolicy:
+    """The cells of one policy section in one setting."""
+
+    cells: list[int]
+    halves: tuple[int, int]
+    """The cells that give its even and its odd replications."""
+    best_cell: int
+    value: float
+    value_se: float
+    score: float
+    score_se: float
+    seconds: float
+    replications: int
+    """It is 0 if the policy is not compared."""
+    failed: int
+    best: bool
+    contender: bool
+    tested: bool
+    at_edge: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    results: Results
+    """All the cells of its file, since the program has judged them together."""
+    cell: int
+    """Its first."""
+    policies: dict[str, TunedPolicy]
+    """Those of which every cell is selected, by the names of their sections."""
+    name: str = ""
+
+    @property
+    def compared(self) -> dict[str, TunedPolicy]:
+        return {name: policy for name, policy in self.policies.items() if policy.replications}
+
+    def samples(self) -> dict[str, list[tuple[int, Numbers]]]:
+        """For each compared policy, the cells that make it up and the replications of each."""
+        cells = self.results.summary.index[self.results.summary["setting"] == self.cell]
+        usable = samples_of({cell: self.results.status(cell) for cell in cells})
+        rows = self.results.summary.loc[cells].query("tuned_replications > 0")
+        shared = np.unique(np.concatenate(list(usable.values())))
+        for half, column in enumerate(["even_cell", "odd_cell"]):
+            for cell in rows[column].unique():
+                shared = shared[(shared % 2 != half) | np.isin(shared, usable[cell])]
+        return {
+            name: [(cell, shared[shared % 2 == half]) for half, cell in enumerate(policy.halves)]
+            for name, policy in self.compared.items()
+        }
+
+
+def has_verdict(results: Results) -> bool:
+    return "tuned_value" in results.summary
+
+
+def no_verdict(results: Results) -> str:
+    """Says why a file has no tuned policies, and what to do about it."""
+    return (
+        f"{results.path.name} was written before tvbo_mc 0.4.0, so its policies are not tuned or "
+        "compared. Run its job again: a file of 0.3.0 then computes no replication, and an older "
+        "one needs --overwrite"
+    )
+
+
+def _tuned_policy(rows: pd.DataFrame) -> TunedPolicy:
+    row = rows.iloc[0]
+    halves = int(row["even_cell"]), int(row["odd_cell"])
+    is_compared = row["tuned_replications"] > 0 and min(halves) >= 0
+    return TunedPolicy(
+        cells=list(rows.index),
+        halves=halves,
+        best_cell=int(row["best_cell"]),
+        value=row["tuned_value"],
+        value_se=row["tuned_value_se"],
+        score=row["tuned_score"],
+        score_se=row["tuned_score_se"],
+        seconds=rows["seconds"].reindex(halves).mean(),
+        replications=int(row["tuned_replications"]) if is_compared else 0,
+        failed=int(rows["replications_failed"].clip(lower=0).sum()),
+        best=bool(row["best"] == 1),
+        contender=bool(row["contender"] == 1 or row["best"] == 1),
+        tested=bool(is_compared and row["contender"] >= 0),
+        at_edge=bool(row["at_edge"] == 1),
+    )
+
+
+def _names(setting: Setting) -> list[str]:
+    """From the shortest to one that no other setting has."""
+    results, cell = setting.results, setting.cell
+    design, given = results.design, results.parameters.loc[cell].dropna()
+    varied = [key for key in design.setting_keys if key in design.values[cell]]
+    sources = [key for key in UNLIKE_OBJECTIVES if key in given]
+    if "objective_label" in given:
+        keys = ["objective", *(k for k in varied if k not in sources or k in design.swept[cell])]
+    else:
+        keys = [*sources, *(key for key in varied if key != "objective" or not sources)]
+    short, full = design.labeller(cell, dict.fromkeys(keys)), design.label(cell, varied)
+    in_file = [
+        f"{file}: {full or short}".rstrip(": ") for file in (results.path.stem, results.path)
+    ]
+    return [short or results.path.stem, full or in_file[0], *in_file]
+
+
+def _named(settings: list[Setting]) -> list[Setting]:
+    choices = [_names(setting) for setting in settings]
+    names = [own[0] for own in choices]
+    for longer in list(zip(*choices, strict=True))[1:]:
+        counts = Counter(names)
+        names = [new if counts[old] > 1 else old for old, new in zip(names, longer, strict=True)]
+    return [replace(one, name=name) for one, name in zip(settings, names, strict=True)]
+
+
+def settings_of(*files: Results) -> list[Setting]:
+    """Those that have a tuned policy among the selected cells."""
+    settings = []
+    for results in files:
+        if not has_verdict(results):
+            raise ComparisonError(no_verdict(results))
+        selected, summary = set(results), results.whole.summary
+        for _, rows in summary[summary["setting"] >= 0].groupby("setting"):
+            policies = {
+                str(name): _tuned_policy(own)
+                for name, own in rows.groupby("policy", sort=False)
+                if selected.issuperset(own.index)
+            }
+            if policies:
+                settings.append(Setting(results.whole, rows["setting"].iloc[0], policies))
+    return _named(settings)
+
+
+def policy_labels(settings: Sequence[Setting]) -> dict[str, str]:
+    """What to call each policy, in the order of the jobs."""
+    labels: dict[str, str] = {}
+    for setting in settings:
+        for name, policy in setting.policies.items():
+            if labels.get(name, name) == name:
+                labels[name] = setting.results.summary["policy_label"][policy.cells[0]]
+    return distinct_labels(labels)
+
+
+def swept_by(results: Results, cell: int) -> list[str]:
+    """The keys over which a cell's policy is tuned."""
+    design = results.whole.design
+    return [key for key in design.policy_keys if key in design.swept[cell]]
+
+
+def at_best_values(results: Results) -> Results:
+    """One cell for each tuned policy, if several are compared and some are swept."""
+    settings = settings_of(results) if has_verdict(results) else []
+    policies = [policy for setting in settings for policy in setting.policies.values()]
+    is_whole = sum(len(policy.cells) for policy in policies) == len(results)
+    if not is_whole or len(policy_labels(settings)) < 2 or len(policies) == len(results):
+        return results
+    cells = [policy.best_cell if len(policy.cells) > 1 else policy.cells[0] for policy in policies]
+    if min(cells) < 0:
+        return results
+    return replace(results.subset(sorted(cells)), _is_tuned=True)
+
+
+def tuned(results: Results) -> pd.DataFrame:
+    """A row for each setting and policy section; docs/analysis.md has the columns.
+
+    A selection does not change the program's verdict, and a policy is left out unless its whole
+    sweep is selected. Raises ComparisonError for a file from before 0.4.0.
+    """
+    parameters, design = results.whole.parameters, results.whole.design
+    swept = [key for key in design.policy_keys if any(key in own for own in design.swept.values())]
+    rows: list[dict[Any, Any]] = [
+        parameters.loc[setting.cell, design.setting_keys].to_dict()
+        | {"policy": name, "cell": policy.best_cell}
+        | {field: getattr(policy, field) for field in FIGURES + FLAGS}
+        | {key: parameters[key].get(policy.best_cell, np.nan) for key in swept}
+        for setting in settings_of(results)
+        for name, policy in setting.policies.items()
+    ]
+    columns = [*design.setting_keys, "policy", *FIGURES, *swept, "cell", *FLAGS]
+    return pd.DataFrame(rows, columns=columns)
