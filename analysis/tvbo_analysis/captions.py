@@ -6,6 +6,8 @@ from .parameters import UNLIKE_OBJECTIVES, texts_of
 from .results import Results
 
 MOST_LISTED = 6
+# Every replication faces the same one of these objectives.
+FIXED = {"table": "rows", "function": "functions", "plugin": "functions"}
 
 
 def listed(names: Sequence[str]) -> str:
@@ -39,7 +41,9 @@ def partial_notices(*files: Results) -> list[str]:
 
 def conditions(*files: Results) -> str:
     """Says what the errors are conditional on, and what the policies were told."""
-    has_draws, fixed, unseen, trained = False, set(), [], []
+    has_draws, fixed = False, set()
+    unseen: list[str] = []
+    trained: list[str] = []
     for results in files:
         keys = ["objective_source", "objective_train", *UNLIKE_OBJECTIVES]
         rows = results.parameters.reindex(columns=keys)
@@ -48,8 +52,8 @@ def conditions(*files: Results) -> str:
         for source, train, name in zip(sources, rows["objective_train"], names, strict=True):
             if source == "prior":
                 has_draws = True
-            else:
-                fixed.add("rows" if source == "table" else "functions")
+            elif source in FIXED:
+                fixed.add(FIXED[source])
                 (trained if train > 0 else unseen).append("".join(name))
     sentences = []
     if has_draws:

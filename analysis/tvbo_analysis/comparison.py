@@ -169,7 +169,7 @@ def compare(results: Results) -> pd.DataFrame:
     for cells in design.split(results, design.setting_keys):
         regrets = {cell: HELD.final(narrowed, cell) for cell in cells}
         shared = pd.DataFrame({cell: own for cell, own in regrets.items() if len(own)}).dropna()
-        for cell in shared:
+        for cell in regrets.keys() & shared.columns:
             own = shared[cell]
             frame.loc[cell, ["regret", "regret_se", "compared"]] = own.mean(), own.sem(), len(own)
     return frame[progress["done"] + progress["failed"] > 0]

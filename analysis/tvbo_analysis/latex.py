@@ -42,6 +42,10 @@ def _runs(widths: list[float], room: float, most: int) -> list[list[int]]:
     return runs
 
 
+def _columns(rows: list[list[str]], places: list[int]) -> list[list[str]]:
+    return [[row[place] for place in places] for row in rows]
+
+
 def fitted(table: Table, inches: float) -> list[Table]:
     """The fewest parts that fit, with about equally many columns. Each has the first column."""
     head = [[_wrapped(text, LONGEST_TITLE) for text in row] for row in table.head]
@@ -52,6 +56,6 @@ def fitted(table: Table, inches: float) -> list[Table]:
     fewest = _runs(widths, room, len(widths))
     even = _runs(widths, room, math.ceil((len(widths) - 1) / len(fewest)))
     return [
-        Table(*([[row[i] for i in [0, *run]] for row in rows] for rows in (head, body)), [])
+        Table(_columns(head, [0, *run]), _columns(body, [0, *run]), [])
         for run in (even if len(even) == len(fewest) else fewest)
     ]

@@ -13,13 +13,14 @@ from .style import GAP, GREY, Style
 from .tuned import policy_styles
 
 LABELS = {"score": "score", "mean_rank": "mean rank", "seconds": "seconds"}
+DOT: Style = {"gid": None, "markersize": 5, "clip_on": False}
 CHANCE: Style = {"label": "uniform choice", "linestyle": (0, (1, 1)), "linewidth": 1}
 
 
 def _draw(ranking: Ranking, names: list[str], column: str, axes: Axes) -> None:
     rows, styles = ranking.frame, policy_styles(ranking.settings)
-    for place, (name, value) in enumerate(zip(rows["policy"], rows[column], strict=True)):
-        axes.plot(value, place, **styles[name] | {"gid": None, "markersize": 5, "clip_on": False})
+    for row, (name, value) in enumerate(zip(rows["policy"], rows[column], strict=True)):
+        axes.plot(value, row, **styles[name] | DOT)
     if column == "score":
         reach = STANDARD_ERRORS * rows["score_se"].fillna(0)
         colours = [styles[name]["color"] for name in rows["policy"]]
@@ -36,7 +37,8 @@ def _draw(ranking: Ranking, names: list[str], column: str, axes: Axes) -> None:
         axes.set_xlim(0, 1.1 * rows[column].max())
         axes.locator_params(axis="x", nbins=3)
     axes.set_yticks(rows.index, names)
-    axes.tick_params(axis="y", length=0, labelleft=axes.get_subplotspec().is_first_col())
+    place = axes.get_subplotspec()
+    axes.tick_params(axis="y", length=0, labelleft=place is None or place.is_first_col())
     axes.grid(axis="y", color=GAP, linewidth=0.5)
     axes.set(xlabel=LABELS[column], ylim=(len(rows) - 0.5, -0.5), axisbelow=True)
 

@@ -15,7 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
-from .style import GREY, VERMILION, Style, finish_ticks, say_pending
+from .style import GREY, VERMILION, Style, finish_ticks, say
 
 T = TypeVar("T")
 POINTS_PER_INCH = 72
@@ -159,8 +159,8 @@ def _label(axes: Axes, title: str, width: float, height: float) -> None:
             )
     if axes.has_data():
         finish_ticks(axes)
-    else:
-        say_pending(axes)
+    elif not axes.texts:
+        say(axes, "nothing finished")
 
 
 def _add_legend(figure: Figure, kinds: Sequence[Style]) -> float:

@@ -194,9 +194,10 @@ def log_x_from_zero(axes: Axes, least: float, most: float) -> None:
     axes.autoscale(axis="x")  # for margins on the new scale
 
 
-def say_pending(axes: Axes) -> None:
+def say(axes: Axes, text: str) -> None:
+    """In place of a plot."""
     axes.set(xticks=[], yticks=[])
-    axes.annotate("nothing finished", (0.5, 0.5), xycoords="axes fraction", ha="center", color=GREY)
+    axes.annotate(text, (0.5, 0.5), xycoords="axes fraction", ha="center", color=GREY)
 
 
 def objective_label(parameters: Mapping[Hashable, Any]) -> str:

@@ -11,22 +11,23 @@ from matplotlib.colors import PowerNorm
 from numpy.typing import NDArray
 
 from ..results import Results
+from . import kernels
 from .choices import DATASETS, nearest_candidates
 from .painters import Painter, painters_for
 from .sheet import Panel, Topic, fit
-from .style import BEST, CHOSEN, GAP, add_colour_bar, maximisers, objective_label
+from .style import BEST, CHOSEN, GAP, add_colour_bar, maximisers, objective_label, say
 
 QUANTITIES = ["kernel", "visits", "objective"]
 RECENT_STEPS = 20
 MOST_NAMES = 30
 
 
-def _values(cell: xr.Dataset, quantity: str, visits: NDArray[Any]) -> tuple[NDArray[Any], str]:
-    """A value for each candidate, and what they are."""
+def _values(
+    cell: xr.Dataset, quantity: str, visits: NDArray[Any]
+) -> tuple[NDArray[Any], str] | None:
+    """A value for each candidate, and what they are; None if they are not known."""
     if quantity == "kernel":
-        whose = "assumed " if "prior_variance" in cell else ""
-        row = cell["space_covariance"][int(visits.argmax())]
-        return row.to_numpy(), f"{whose}covariance"
+        return kernels.covariances(cell, int(visits.argmax()))
     if quantity == "objective":
         return cell["objective"][0, -1].to_numpy(), f"{objective_label(cell.attrs)} at the end"
     return np.asarray(visits / max(1, visits.sum())), "share of visits"
@@ -39,7 +40,7 @@ def _name_places(axes: Axes, places: NDArray[Any], names: NDArray[Any]) -> None:
 
 
 def _draw(results: Results, number: int, painter: Painter, quantity: str, axes: Axes) -> None:
-    names = *DATASETS, "label", "triangles", "space_covariance", "prior_variance"
+    names = *DATASETS, *kernels.DATASETS, "label", "triangles"
     cell = results.read(number, *names, "objective")
     if cell.sizes["replication"] == 0 or cell["points"].isnull().any():
         return
@@ -48,7 +49,10 @@ def _draw(results: Results, number: int, painter: Painter, quantity: str, axes: 
         cell["points"] = ("candidate", "axis"), painter.embed(cell["space_covariance"])
     choices = nearest_candidates(cell)
     visits = np.bincount(choices[choices >= 0], minlength=cell.sizes["candidate"])
-    values, label = _values(cell, quantity, visits)
+    if (found := _values(cell, quantity, visits)) is None:
+        say(axes, "the learnt kernel\nis not stored")
+        return
+    values, label = found
     colours = painter.paint(axes, cell, values, int(visits.argmax()))
     colours.set_cmap(colours.get_cmap().with_extremes(bad=GAP))
     if quantity == "visits":
@@ -87,7 +91,8 @@ def maps(results: Results) -> Iterator[Topic]:
     yield Topic(
         "maps",
         "The kernel and the visits",
-        "The kernel about the most visited candidate, the visits of all finished replications, and "
+        "The policy's kernel about the most visited candidate, as last learnt in the first "
+        "replication if it learns; the visits of all finished replications; and "
         f"the first one's last objective. Markers show its last {RECENT_STEPS} steps, but not on a "
         "mesh, whose front is the side of that candidate. A graph's vertices are placed near those "
         "with which they are correlated, and its edges are not drawn.",
