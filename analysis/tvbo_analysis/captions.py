@@ -1,13 +1,14 @@
 """What a reader must be told beside any table or figure of these results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
-from .parameters import UNLIKE_OBJECTIVES, texts_of
 from .results import Results
 
 MOST_LISTED = 6
 # Every replication faces the same one of these objectives.
-FIXED = {"table": "rows", "function": "functions", "plugin": "functions"}
+FIXED = {"function": "functions", "plugin": "functions", "table": "rows"}
 
 
 def listed(names: Sequence[str]) -> str:
@@ -39,41 +40,34 @@ def partial_notices(*files: Results) -> list[str]:
     ]
 
 
+def _named(objectives: Iterable[dict[Any, Any]]) -> str:
+    def name(keys: dict[Any, Any]) -> str:
+        if keys["objective_source"] == "function":
+            return "the test functions"
+        file = Path(keys.get("objective_file") or keys["objective_plugin"])
+        return str(keys.get("objective_label", file.name))
+
+    return listed(list(dict.fromkeys(map(name, objectives))))
+
+
 def conditions(*files: Results) -> str:
     """Says what the errors are conditional on, and what the policies were told."""
-    has_draws, fixed = False, set()
-    unseen: list[str] = []
-    trained: list[str] = []
-    for results in files:
-        keys = ["objective_source", "objective_train", *UNLIKE_OBJECTIVES]
-        rows = results.parameters.reindex(columns=keys)
-        names = zip(*(texts_of(rows, key) for key in UNLIKE_OBJECTIVES), strict=True)
-        sources = rows["objective_source"].fillna("prior")
-        for source, train, name in zip(sources, rows["objective_train"], names, strict=True):
-            if source == "prior":
-                has_draws = True
-            elif source in FIXED:
-                fixed.add(FIXED[source])
-                (trained if train > 0 else unseen).append("".join(name))
-    sentences = []
-    if has_draws:
-        sentences.append(
-            "On draws from the prior, errors are over the draws and the noise, and a policy was "
-            "told the true prior unless it has a model of its own."
-        )
-    if fixed:
-        kinds = " and ".join(sorted(fixed))
-        sentences.append(
-            f"Errors on {listed(list(dict.fromkeys(unseen + trained)))} are conditional on these "
-            f"very {kinds}, and say nothing of others."
-        )
-    if unseen:
-        where = f"On {listed(list(dict.fromkeys(unseen)))}," if trained else "There"
-        sentences.append(
-            f"{where} the policies were told the mean and variance of values that they had not yet "
-            "seen."
-        )
-    if trained:
-        where = f"On {listed(list(dict.fromkeys(trained)))}," if unseen else "There"
-        sentences.append(f"{where} the policies' prior is from the training rows alone.")
-    return " ".join(sentences)
+    objectives = [
+        {"objective_source": "prior"} | row.dropna().to_dict()
+        for results in files
+        for _, row in results.parameters.filter(regex="^objective").drop_duplicates().iterrows()
+    ]
+    sources = {keys["objective_source"] for keys in objectives}
+    fixed = [keys for keys in objectives if keys["objective_source"] in FIXED]
+    trained = [keys for keys in fixed if keys.get("objective_train", 0) > 0]
+    untrained = [keys for keys in fixed if keys not in trained]
+    kinds = " and ".join(dict.fromkeys(kind for name, kind in FIXED.items() if name in sources))
+    sentences = {
+        "On draws from the prior, errors are over the draws and the noise, and a policy was told "
+        "the true prior unless it has a model of its own.": "prior" in sources,
+        f"Errors on {_named(fixed)} are conditional on these very {kinds}.": fixed,
+        f"On {_named(untrained)}, the policies were told the mean and variance of values that they "
+        "had not yet seen.": untrained,
+        f"On {_named(trained)}, the policies were told only of the training rows.": trained,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)

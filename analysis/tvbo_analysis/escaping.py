@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
+APOSTROPHE = "\N{RIGHT SINGLE QUOTATION MARK}"
 LATEX = {
+    APOSTROPHE: "'",
     **{character: "\\" + character for character in "#$%&_{}"},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -17,8 +19,8 @@ LATEX = {
     "±": r"$\pm$",
     "−": "$-$",
     "×": r"$\times$",
-    "†": r"$\dagger$",
-    "‡": r"$\ddagger$",
+    "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
     "ₙ": "$_n$",
     "≤": r"$\leq$",
     "≥": r"$\geq$",
@@ -41,6 +43,7 @@ LATEX = {
 
 
 def for_latex(text: str) -> str:
+    text = re.sub(r"(?<=\w)'", APOSTROPHE, text)
     escaped = "".join(LATEX.get(c, c if c.isprintable() else " ") for c in text)
     return re.sub("-(?=-)", "-{}", escaped)  # or they would join into a dash
 

@@ -1,29 +1,35 @@
 """Fits a table to the width of a printed page, by wrapping its text and cutting it into parts."""
 
 import math
+import re
 import textwrap
 
 from .tables import Bold, Table
 
 TEXT_INCHES = 5.5
 POINTS_PER_INCH = 72.27
-FONT_POINTS, PADDING_POINTS = 8, 4  # The padding is on each side of a column.
-LONGEST_TITLE, LONGEST_ENTRY = 12, 26  # These are the characters in a line.
+FONT_POINTS, PADDING_POINTS = 8, 3  # The padding is on each side of a column.
+LONGEST_TITLE, LONGEST_ENTRY, LONGEST_WORD = 12, 24, 28  # These are in characters.
 # Widths are in ems of Computer Modern at that size, rounded up. Times is narrower.
-EMS = {".,:;'!()[]ijlft ": 0.42, "0123456789/*abcdeghknopqrsuvxyz†‡–": 0.6}
-EMS |= {" .,": 0.36, "0123456789": 0.535, "MW@%…—": 1.15}
+EMS = {
+    " .,:;'!ijl": 0.36,
+    "()[]frt": 0.43,
+    "0123456789/*aceosz†‡–": 0.535,
+    "bdghknpquvxy": 0.6,
+    "±−": 0.83,
+    "MW@…—": 1.15,
+}
 OTHER_EMS, BOLD_STRETCH = 0.9, 1.16
 _WIDTHS = {character: ems for characters, ems in EMS.items() for character in characters}
 
 
 def _wrapped(text: str, length: int) -> str:
-    """An estimate stays on one line, and so does a `key = value` or a word of usual length."""
-    if "±" in text and text[0] in "−0123456789" and len(text) < 2 * length:
-        return text
+    """An estimate closes up into one word. A word or a `key = value` is cut only if it is long."""
+    kind, text = type(text), re.sub(" (?=[±†‡])|(?<=±) ", "", text)
     words = text.replace(" = ", "\0=\0").split()
-    length = min(max([length, *map(len, words)]), LONGEST_ENTRY)
+    length = min(max([length, *map(len, words)]), LONGEST_WORD)
     lines = textwrap.wrap(" ".join(words), length, break_on_hyphens=False)
-    return type(text)("\n".join(lines).replace("\0", " "))
+    return kind("\n".join(lines).replace("\0", " "))
 
 
 def _points(text: str) -> float:

@@ -1,7 +1,7 @@
 """The report's figures, each as a function that makes a pyplot figure and returns its axes."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from matplotlib import pyplot
 from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ def _compose(
                 f"`{topic.name}` has {len(topic.panels)} panels, and a figure holds {MOST_PANELS}; "
                 "select fewer cells"
             )
-        figure = pyplot.figure(FigureClass=StyledFigure)
+        figure = cast(StyledFigure, pyplot.figure(FigureClass=StyledFigure))
         notice = ". ".join(partial_notices(*files))
         plots, layout = compose(figure, topic, topic.panels, width, notice)
         figure.set_layout_engine(layout)  # It makes room for what the caller adds.

@@ -167,7 +167,10 @@ def swept_by(results: Results, cell: int) -> list[str]:
 
 
 def at_best_values(results: Results) -> Results:
-    """One cell for each tuned policy, if several are compared and some are swept."""
+    """One cell for each tuned policy, if several are compared and some are swept.
+
+    Each is the best cell of its sweep, but has the tuned policy's `value`.
+    """
     settings = settings_of(results) if has_verdict(results) else []
     policies = [policy for setting in settings for policy in setting.policies.values()]
     is_whole = sum(len(policy.cells) for policy in policies) == len(results)
@@ -176,7 +179,10 @@ def at_best_values(results: Results) -> Results:
     cells = [policy.best_cell if len(policy.cells) > 1 else policy.cells[0] for policy in policies]
     if min(cells) < 0:
         return results
-    return replace(results.subset(sorted(cells)), _is_tuned=True)
+    picked = results.subset(sorted(cells))
+    rows = picked.summary
+    summary = rows.assign(value=rows["tuned_value"], value_se=rows["tuned_value_se"])
+    return replace(picked, summary=summary, _is_tuned=True)
 
 
 def tuned(results: Results) -> pd.DataFrame:

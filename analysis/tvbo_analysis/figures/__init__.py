@@ -24,14 +24,14 @@ AT_BEST = (
 )
 
 
-def finders(bounds: bool = True) -> dict[str, Finder]:
+def finders(bounds: bool, picked: Results) -> dict[str, Finder]:
     """In the page's order, by how the names of their topics start."""
     return {
         "held": held.against_time,
         "table1": growth.classes,
         "average": average.curves,
         "regret": partial(regret.curves, bounds=bounds),
-        "sweep": sweeps.sweeps,
+        "sweep": partial(sweeps.sweeps, picked=picked),
         "pairs": pairs.differences,
         "learned": progress.learned,
         "kept": progress.kept,
@@ -56,7 +56,7 @@ def topics(
     picked = at_best_values(narrowed) if at_best else narrowed
     notice, told = failure_notice(narrowed), conditions(results)
     found = []
-    for start, find in finders(bounds).items():
+    for start, find in finders(bounds, picked).items():
         if name and not name.startswith(start):
             continue
         cells = picked if start in ALONG_THE_RUN else narrowed if start in COMPARING else results

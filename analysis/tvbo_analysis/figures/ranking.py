@@ -9,8 +9,8 @@ from ..ranking import Ranking
 from ..tuning import policy_labels
 from .curves import BARS, STANDARD_ERRORS
 from .sheet import Panel, Topic, fit
-from .style import GAP, GREY, Style
-from .tuned import policy_styles
+from .style import GAP, GREY, Style, log_x_in_decades
+from .tuned import TYPE_SCALE, policy_styles
 
 LABELS = {"score": "score", "mean_rank": "mean rank", "seconds": "seconds"}
 DOT: Style = {"gid": None, "markersize": 5, "clip_on": False}
@@ -31,11 +31,8 @@ def _draw(ranking: Ranking, names: list[str], column: str, axes: Axes) -> None:
     elif column == "mean_rank":
         axes.set_xlim(0.7, len(rows) + 0.3)
         axes.set_xticks(range(1, len(rows) + 1, 1 + (len(rows) - 1) // 8))
-    elif rows[column].max() > 10 * rows[column].min() > 0:
-        axes.set_xscale("log")
     else:
-        axes.set_xlim(0, 1.1 * rows[column].max())
-        axes.locator_params(axis="x", nbins=3)
+        log_x_in_decades(axes)
     axes.set_yticks(rows.index, names)
     place = axes.get_subplotspec()
     axes.tick_params(axis="y", length=0, labelleft=place is None or place.is_first_col())
@@ -52,7 +49,8 @@ def dots(ranking: Ranking) -> Topic:
         "Ranking",
         f"In the figure, less is better. {BARS}",
         [Panel("", partial(_draw, ranking, names, c)) for c in LABELS if rows[c].notna().any()],
-        inches=(1.85, 0.6 + 0.18 * lines),
+        inches=(1.85, 0.55 + 0.16 * lines),
         width=TEXT_INCHES,
+        type_scale=TYPE_SCALE,
         kinds=[CHANCE],
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import TypeVar
 
-from matplotlib import rcParams
+from matplotlib import rc_context, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -15,7 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
-from .style import GREY, VERMILION, Style, finish_ticks, say
+from .style import GREY, VERMILION, Style, StyledFigure, finish_ticks, say
 
 T = TypeVar("T")
 POINTS_PER_INCH = 72
@@ -56,6 +56,9 @@ class Topic:
     """The usual size of a panel."""
     width: float | None = None
     """That of its figures in inches, unless the user gives one. By default the panels decide."""
+    tallest: float = math.inf
+    """The inches that all the panels of a figure may take together."""
+    type_scale: float = 1
     margin: float = MARGIN_INCHES
     """What the y axis and its labels take of a panel's width."""
     kinds: Sequence[Style] = ()
@@ -105,7 +108,8 @@ def _shape(topic: Topic, panels: Sequence[Panel], inches: float | None) -> tuple
     if inches is None:  # A few panels may grow, to fill a page's width.
         inches = min(1.7 * columns * usual_width, max(PAGE_INCHES, columns * usual_width))
     width = inches / columns
-    return columns, width, usual_height * math.sqrt(width / usual_width)
+    height = usual_height * math.sqrt(width / usual_width)
+    return columns, width, min(height, topic.tallest / math.ceil(len(panels) / columns))
 
 
 def _share(panels: Sequence[Panel], plots: list[Axes], axis: str) -> list[Hashable]:
@@ -198,10 +202,9 @@ def _add_legend(figure: Figure, kinds: Sequence[Style]) -> float:
     return float(legend.get_window_extent().y1 / figure.dpi)
 
 
-def compose(
+def _fill(
     figure: Figure, topic: Topic, panels: Sequence[Panel], inches: float | None, notice: str
 ) -> tuple[list[Axes], ConstrainedLayoutEngine]:
-    """Fills an empty figure of this width, and lays it out once. Call it under the style."""
     columns, width, height = _shape(topic, panels, inches or topic.width)
     rows = math.ceil(len(panels) / columns)
     figure.set_size_inches(columns * width, rows * height)
@@ -223,3 +226,12 @@ def compose(
     layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.08, rect=(0, share, 1, 1 - share))
     layout.execute(figure)
     return plots, layout
+
+
+def compose(
+    figure: StyledFigure, topic: Topic, panels: Sequence[Panel], inches: float | None, notice: str
+) -> tuple[list[Axes], ConstrainedLayoutEngine]:
+    """Fills an empty figure of this width, and lays it out once. Call it under the style."""
+    figure.settings["font.size"] *= topic.type_scale
+    with rc_context({"font.size": figure.settings["font.size"]}):
+        return _fill(figure, topic, panels, inches, notice)

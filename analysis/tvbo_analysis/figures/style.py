@@ -15,7 +15,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import (
+    FixedLocator,
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    NullLocator,
+)
 from numpy.typing import NDArray
 
 Style = dict[str, Any]
@@ -192,6 +199,19 @@ def log_x_from_zero(axes: Axes, least: float, most: float) -> None:
     axes.set_xticks([0, *ticks], ["0", *map(text, ticks)])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.autoscale(axis="x")  # for margins on the new scale
+
+
+def log_x_in_decades(axes: Axes) -> None:
+    """After drawing. It has at most four ticks, so it suits a narrow panel."""
+    first, last = (
+        math.floor(math.log10(axes.dataLim.x0)),
+        math.floor(math.log10(axes.dataLim.x1)) + 1,
+    )
+    ticks = [10.0**exponent for exponent in range(first, last + 1, 1 + (last - first) // 4)]
+    axes.set(xscale="log", xlim=(10.0**first, 10.0**last))
+    text = "{:g}".format if first >= -2 and last < 4 else _power_text
+    axes.set_xticks(ticks, list(map(text, ticks)))
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def say(axes: Axes, text: str) -> None:

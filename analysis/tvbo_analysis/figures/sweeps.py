@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ..comparison import TUNING
 from ..measures import HELD, PER_STEP, measure_of
 from ..parameters import SECTIONS, UNLIKE_OBJECTIVES, is_of_objective, symbol_of, text_of
 from ..results import Results
@@ -112,17 +113,20 @@ def swept_keys(results: Results) -> list[str]:
     return [key for key in with_regret(results).varied if key not in SECTIONS + UNLIKE_OBJECTIVES]
 
 
-def sweeps(results: Results) -> Iterator[Topic]:
-    cells, measure = with_regret(results), measure_of(results)
+def sweeps(results: Results, picked: Results) -> Iterator[Topic]:
+    """A key of the setting is drawn for the `picked` cells, which may be one for each policy."""
+    measure = measure_of(results)
     is_regret = measure in (PER_STEP, HELD)
     for index, key in enumerate(swept_keys(results)):
+        cells = with_regret(results if key in results.design.policy_keys else picked)
         groups = along_sweep(cells, key)
         remarks = landmarks.remarks(cells, not is_of_objective(key), yardsticks=is_regret)
         rivals = RIVALS * any(one.is_rival for group in groups for one in group.series)
+        tuning = f" {TUNING}" * (len(cells) < len(with_regret(results)))
         yield Topic(
             f"sweep{index + 1}",
             f"{'Regret' if is_regret else measure.meaning} against {symbol_of(key)}",
-            f"{measure.meaning} at the end of the run. {BARS}{rivals}{remarks}",
+            f"{measure.meaning} at the end of the run. {BARS}{rivals}{tuning}{remarks}",
             panels_of(groups, partial(_draw, cells, key, groups)),
             kinds=landmarks.KINDS,
         )

@@ -16,6 +16,8 @@ from .curves import BANDS, STANDARD_ERRORS, draw_mean, x_label
 from .sheet import Panel, Topic
 from .style import Style, looks, palette
 
+TYPE_SCALE = 0.85  # Many small panels share a page with the text.
+LOG_RATIO = 3
 SETTLED = 0.25  # The y axis fits the curves from this share of the run onwards.
 
 
@@ -36,7 +38,9 @@ def _fit_height(axes: Axes) -> None:
     """The first steps cost all policies much the same, and would crowd out their differences."""
     points = np.vstack([np.empty((0, 2)), *(line.get_xydata() for line in axes.get_lines())])
     heights = points[(points[:, 0] >= SETTLED * axes.dataLim.x1) & np.isfinite(points[:, 1]), 1]
-    if heights.size and (margin := 0.15 * np.ptp(heights)):
+    if heights.size and heights.max() > LOG_RATIO * heights.min() > 0:
+        axes.set(yscale="log", ylim=(heights.min() / 1.2, heights.max() * 1.2))
+    elif heights.size and (margin := 0.15 * np.ptp(heights)):
         low = heights.min() - margin
         axes.set_ylim(max(low, 0) if heights.min() >= 0 else low, heights.max() + margin)
 
@@ -47,7 +51,7 @@ def _draw(setting: Setting, styles: dict[str, Style], axes: Axes) -> None:
         halves = [measure.read(results, cell).load().sel(replication=rows) for cell, rows in parts]
         curves = xr.concat(halves, "replication")
         if "step" in curves.dims:
-            draw_mean(axes, curves, styles[name] | {"linewidth": 1.1, "markersize": 3})
+            draw_mean(axes, curves, styles[name] | {"linewidth": 1, "markersize": 3})
             axes.set_xlabel(x_label(results))
         else:  # Time is known only for the whole run.
             policy = setting.policies[name]
@@ -71,11 +75,14 @@ def curves(settings: Sequence[Setting]) -> Topic:
         "tuned",
         "Each policy at its best",
         f"{meanings.pop() if len(meanings) == 1 else 'The compared figure'}, as if the run had "
-        f"ended at each point. {BANDS} Each panel has its own y axis, which the first steps may "
-        f"leave.{f' {TUNING}' * is_tuned}",
+        f"ended at each point. {BANDS} Each panel has its own y axis, which is logarithmic where "
+        f"the curves are far apart, and which the first steps may leave.{f' {TUNING}' * is_tuned}",
         [Panel(one.name, partial(_draw, one, styles), units=one) for one in settings],
-        inches=(2.4, 1.6),
+        columns=5,
+        inches=(1.95, 2.2),
         width=TEXT_INCHES,
+        tallest=3.8,
+        type_scale=TYPE_SCALE,
         margin=0.1,
         kinds=landmarks.KINDS,
     )
