@@ -42,10 +42,8 @@ def partial_notices(*files: Results) -> list[str]:
 
 def _named(objectives: Iterable[dict[Any, Any]]) -> str:
     def name(keys: dict[Any, Any]) -> str:
-        if keys["objective_source"] == "function":
-            return "the test functions"
-        file = Path(keys.get("objective_file") or keys["objective_plugin"])
-        return str(keys.get("objective_label", file.name))
+        file = Path(keys.get("objective_file", keys.get("objective_plugin", "")))
+        return str(keys.get("objective_label", file.name or "the test functions"))
 
     return listed(list(dict.fromkeys(map(name, objectives))))
 

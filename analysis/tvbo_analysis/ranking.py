@@ -41,10 +41,12 @@ def _refuse_repeats(settings: Sequence[Setting]) -> None:
         given = setting.results.parameters.loc[setting.cell].dropna()
         keys = [key for key in given.index if not (key.startswith(NOT_OF_SETTING) or is_label(key))]
         first = seen.setdefault(frozenset((key, given[key]) for key in keys), setting)
-        if first is not setting and first.policies.keys() & setting.policies.keys():
+        is_sibling = first.results is setting.results and first.cell != setting.cell
+        if first is not setting and not is_sibling:
             raise ComparisonError(
                 f"{first.results.path} and {setting.results.path} have a setting in common, which "
-                "would count twice. Give each file once, and join shards with tvbo_mc --merge"
+                "would count twice. Give each file once, put the policies of a setting in one job, "
+                "and join shards with tvbo_mc --merge"
             )
 
 

@@ -137,15 +137,15 @@ def test_a_long_trace_has_a_column_for_each_step(run, drawn, stored):
 def test_the_tables_lead_with_held_regret(clocks, tmp_path, stored):
     page = report(clocks, tmp_path, "--max-figures=0")
     printed = printed_rows(launch(tmp_path, "--status", clocks).stdout)
-    rows = [row for row in page.rows if row]
-    for row, summary, growth in zip(printed, rows[:16], rows[16:32], strict=True):
+    summaries, growths = page.tables["summary"], page.tables["growth"]
+    for row, summary, growth in zip(printed, summaries, growths, strict=True):
         estimates = [text.rstrip(" *").replace("-", "−") for text in row.values() if "±" in text]
         assert next(field for field in summary if "±" in field) == estimates[0]
         assert set(estimates) <= {text.rstrip(" *") for text in summary + growth}
-    assert ["O(n)" in rows[16 + cell] for cell in (EVEN, EXPONENTIAL, SLOW)] == [True, False, False]
+    assert ["O(n)" in growths[cell] for cell in (EVEN, EXPONENTIAL, SLOW)] == [True, False, False]
     assert "Rₙ/n" not in page.text
-    assert {field for row in rows[32:] for field in row[1:]} == {
-        next(field for field in summary if "±" in field) for summary in rows[:16]
+    assert {field for row in page.tables["comparison"] for field in row[1:]} == {
+        next(field for field in summary if "±" in field) for summary in summaries
     }
 
 

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from test_report import report
-from tvbo_analysis import compare, comparison, load, plot, tables
+from tvbo_analysis import compare, comparison, load, plot, tables, tuned
 
 from conftest import result_in
 from support.checksums import sum_again
@@ -61,11 +61,14 @@ def test_a_policy_that_fails_on_the_hard_objectives_wins_nowhere(whole, tmp_path
         own, judged = results.summary["mean_regret"], compare(results)
         cells = results.select(noise_variance=0.01, policy=["tuned", "mine"])
         (curves,), (sweep,) = plot.average(cells), plot.sweep(cells, "policy_beta")
+        verdict, (main, _) = tuned(results), plot.tuned(results)
         without = compare(results.select(policy=["tuned", "other"]))
     assert_allclose(own[[LOW, MINE]], [regrets[LOW].mean(), fair[MINE]])
     assert own[MINE] < own[LOW]
     assert_allclose(judged["regret"][SETTING], fair[SETTING])
-    assert list(judged["best"][[LOW, MINE]]) == [True, False]
+    assert list(verdict["best"][:2]) == [True, False]
+    assert list(verdict["failed"]) == [0, 28, 0, 0, 0, 0]
+    assert_allclose(line(main, "other").get_ydata()[-1], fair[OTHER])
     assert list(judged["failed"]) == [0, 0, 0, 0, 28, 0, 0, 0]
     assert list(judged["compared"]) == [12, 40] * 4
     assert list(without["compared"]) == [40] * 6
@@ -80,11 +83,10 @@ def test_a_policy_that_fails_on_the_hard_objectives_wins_nowhere(whole, tmp_path
     assert tables.FAILED in printed
     assert tables.DIFFERENCES in printed
     page = report(path, tmp_path, "--max-figures=0")
-    rows = [row for row in page.rows if row]
-    assert "28" in rows[MINE]
-    assert "28" in rows[8 + MINE]
-    assert rows[-3][1].endswith("(28 failed)")
-    assert rows[-1] == ["replications compared", "12", "40"]
+    assert "28" in page.tables["summary"][MINE]
+    assert "28" in page.tables["growth"][MINE]
+    assert page.tables["comparison"][1][1].endswith("(28 failed)")
+    assert page.tables["comparison"][-1] == ["replications", "12", "40"]
     assert page.text.count(tables.FAILED) == 2
     for name, text in ("summary", " & 28 & "), ("table1", " & 28 & "), ("comparison", "28 failed"):
         assert text in (tmp_path / f"{name}.tex").read_text()
@@ -111,7 +113,8 @@ def test_the_program_and_the_package_leave_out_the_same(
     regrets = ends_of(whole) / STEPS
     path, _ = with_flags(whole, tmp_path, failed, pending)
     with load(path) as results:
-        summary, judged = results.summary, compare(results)
+        summary, judged, verdict = results.summary, compare(results), tuned(results)
+        (main,) = plot.tuned(results.select(noise_variance=0.01))
     values = [cell for cell in (LOW, HIGH) if cell not in left_out]
     picks = [
         min(values, key=lambda cell: regrets[cell, kept[kept % 2 != half]].mean())
@@ -127,7 +130,8 @@ def test_the_program_and_the_package_leave_out_the_same(
             assert_allclose(found, [len(own), (regrets[cell] - baseline)[own].mean()])
     assert summary["regret_difference"][left_out].isna().all()
     assert judged["regret"].reindex(left_out).isna().all()
-    assert not set(left_out) & set(judged.index[judged["best"]])
+    verdict = verdict[verdict["noise_variance"] == 0.01].dropna(subset="value")
+    assert_allclose([one.get_ydata()[-1] for one in main.lines], verdict["value"])
     assert summary["pairs"][MINE + 1] == judged["compared"][MINE + 1] == len(ALL)
 
 
@@ -150,18 +154,19 @@ def test_replications_that_are_all_the_same_are_not_tested(run, tmp_path):
         objective={"source": "table", "file": ROOT / "configs/data/sensors.csv", "train": 432},
         space={"domain": "empirical"},
         time=SMALL["time"],
-        policy={"beta": "3.9, 4", "model_noise_variance": 0.01},
+        policy_a={"beta": 3.9, "model_noise_variance": 0.01},
+        policy_b={"beta": 4, "model_noise_variance": 0.01},
     )
     path = run(job)
     assert np.ptp(ends_of(path), axis=1).tolist() == [0, 0]
     with load(path) as results:
-        judged = compare(results).sort_values("regret")
-    assert_allclose(judged["p"], [1, np.nan])
+        judged = tuned(results).sort_values("value")
+    assert judged[["best", "contender", "tested"]].to_numpy().tolist() == [[1, 1, 1], [0, 0, 0]]
     page = report(path, tmp_path, "--max-figures=0")
-    entries = [page.rows[cell - 2][1] for cell in judged.index]
-    assert entries == [f"{judged['regret'].min():.3g}", f"{judged['regret'].max():.3g} †"]
+    entries = [page.tables["comparison"][row][1] for row in judged.index]
+    assert entries == [f"{judged['value'].min():.3g}", f"{judged['value'].max():.3g} †"]
     assert comparison.UNTESTED in page.text
-    assert r"$\dagger$ Not tested" in (tmp_path / "comparison.tex").read_text()
+    assert r"$^\dagger$ Not tested" in (tmp_path / "comparison.tex").read_text()
     assert tables.CONSTANT in page.text
     assert tables.CONSTANT in launch(tmp_path, "--status", path).stdout
 
@@ -182,7 +187,7 @@ def test_extreme_regrets_have_the_terminals_digits_and_an_exponent(run, tmp_path
     printed = printed_rows(launch(tmp_path, "--status", path).stdout)[0]["regret per step"]
     value, error = map(float, printed.split(" ± "))
     assert_allclose([value, error], [regrets.mean(), stats.sem(regrets)], 0, 0.05 * error)
-    shown = report(path, tmp_path, "--max-figures=0").rows[-2][1]
+    shown = report(path, tmp_path, "--max-figures=0").tables["comparison"][0][1]
     numbers = shown.replace("×10", "e").translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"))
     assert list(map(float, numbers.split(" ± "))) == [value, error]
     for name in "summary", "comparison":

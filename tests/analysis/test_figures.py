@@ -41,7 +41,7 @@ def test_regret_its_band_and_its_bounds_end_at_the_summary(sweeps, drawn, scale)
 def test_a_sweep_joins_the_cells_that_differ_only_in_its_key(sweeps, drawn, stored):
     with load(sweeps) as results:
         figure = drawn(results.select(policy="ucb"), "sweep2")
-    (axes,), means = figure.axes, stored(sweeps, "summary/mean_regret")
+    (axes,), means = figure.axes, stored(sweeps, "summary/value")
     assert (axes.get_xlabel(), axes.get_xscale()) == ("time lengthscale", "log")
     assert_array_equal(line(axes, "Δ = 1/3").get_xydata(), [[1, means[1]], [30, means[5]]])
     assert [text.get_text().split()[-1] for text in figure.legends[0].get_texts()] == ["1/3", "0.5"]
@@ -97,6 +97,46 @@ def test_a_map_puts_the_visits_where_the_candidates_are(run, drawn, stored):
     columns, rows = (stored(path, "cells/0000/points") * (len(visits) - 1)).astype(int).T
     assert_allclose(visits[rows, columns], [np.mean(choices == c) for c in range(9)])
     assert visits.flat[kernel.argmax()] == visits.max()
+
+
+@pytest.mark.parametrize(
+    ("space", "learn", "formula"),
+    [
+        ({}, "space.lengthscales", lambda r: np.exp(-(r**2) / 2)),
+        ({"kernel": "matern", "nu": 1.5}, "all", lambda r: (1 + 3**0.5 * r) / np.exp(3**0.5 * r)),
+        ({"kernel": "rational_quadratic", "alpha": 2}, "all", lambda r: (1 + r**2 / 4) ** -2),
+    ],
+)
+def test_a_map_shows_the_kernel_that_was_learnt_or_assumed(run, drawn, space, learn, formula):
+    square = {"dimension": 2, "points": 9}
+    job = job_text(
+        **TRACED,
+        space_truth=square | {"lengthscale": 0.7},
+        space_guess=square | space | {"lengthscale": 0.3, "run": "no"},
+        policy_learns={"model_space": "guess", "learn": learn},
+        policy_assumes={"model_space": "guess"},
+    )
+    with load(run(job)) as results:
+        images = [axes.images[0].get_array() for axes in plots(drawn(results, "maps"))[::3]]
+        learns, assumes = (results.read(cell).load() for cell in results)
+    end, points = learns.isel(replication=0, step=-1), learns["points"].to_numpy()
+    scales = end.get("learned_space_lengthscales", end.get("learned_space_lengthscale")).to_numpy()
+    assert np.all(abs(scales - 0.3) > 0.02)
+    ends = [(learns, scales, float(end.get("learned_variance", 1))), (assumes, 0.3, 1)]
+    columns, rows = (points * (len(images[0]) - 1)).astype(int).T
+    for image, (cell, scale, variance) in zip(images, ends, strict=True):
+        centre = points[np.bincount(cell["choice"].to_numpy().ravel()).argmax()]
+        distances = np.linalg.norm((points - centre) / scale, axis=1)
+        assert_allclose(image[rows, columns], variance * formula(distances), atol=1e-5)
+
+
+def test_a_graphs_starting_kernel_does_not_pass_for_the_learnt_one(run, drawn, tmp_path):
+    (tmp_path / "g.csv").write_text("from,to\na,b\nb,c\n")
+    graph = {"domain": "graph", "file": "g.csv", "lengthscale": 1}
+    with load(run(job_text(space=graph, **TRACED, policy={"learn": "all"}))) as results:
+        kernel, visits, _ = plots(drawn(results, "maps"))
+    assert (kernel.has_data(), visits.has_data()) == (False, True)
+    assert [text.get_text() for text in kernel.texts] == ["the learnt kernel\nis not stored"]
 
 
 def test_a_sphere_is_brightest_at_its_maximiser(run, drawn, stored):
@@ -204,7 +244,7 @@ def test_a_share_is_drawn_from_zero_and_its_weights_are_no_sweep(run, drawn, sto
         assert results.varied == ["time_share"]
         (axes,) = drawn(results, "sweep1").axes
     shares, means = axes.lines[0].get_data()
-    assert_array_equal(means, stored(path, "summary/mean_regret"))
+    assert_array_equal(means, stored(path, "summary/value"))
     assert axes.get_xlim()[0] < shares[0] == 0
     assert [text.get_text() for text in axes.get_xticklabels()][:3] == ["0", "0.001", "0.01"]
     across = (axes.transData + axes.transAxes.inverted()).transform(np.c_[shares, means])[:, 0]

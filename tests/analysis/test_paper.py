@@ -1,4 +1,4 @@
-"""Figures and the comparison table for a paper: what they show, and their options."""
+"""Figures for a paper: what they show, and their options."""
 
 import re
 
@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
-from test_report import report
-from tvbo_analysis import compare, load, plot
+from tvbo_analysis import load, plot
 from tvbo_analysis.cli import inches
-from tvbo_analysis.comparison import judge, p_of_worse
 from tvbo_analysis.parameters import symbol_of, texts_of
 
 from conftest import result_in
@@ -103,54 +100,6 @@ def test_labels_are_words_and_rounding_keeps_values_apart():
     values = pd.DataFrame({"far": [2**0.5, 0.12345], "near": [2**0.5, 2**0.5 + 1e-4]})
     assert texts_of(values, "far") == ["1.41", "0.12345"]
     assert texts_of(values, "near") == ["1.41421", "1.41431"]
-
-
-def test_bold_is_what_scipys_paired_test_cannot_tell_from_the_best(study, stored, tmp_path):
-    judged = compare(study)
-    assert_allclose(
-        judged[["regret", "regret_se"]], study.summary[["mean_regret", "mean_regret_se"]]
-    )
-    page, bold = report(study.path, tmp_path, "--max-figures=0"), []
-    for _, rows in judged.groupby(["time_epsilon", "noise_variance"]):
-        ends = [stored(study.path, f"cells/{c:04d}/cumulative_regret")[:, -1] for c in rows.index]
-        best = min(ends, key=np.mean)
-        p = np.array([1 if own is best else stats.ttest_rel(own, best).pvalue for own in ends])
-        assert_allclose(rows["p"], np.minimum(1, 15 * p))
-        bold.append(15 * p >= 0.05)
-    assert 4 < np.sum(bold) < 24
-    latex = (tmp_path / "comparison.tex").read_text()
-    lines = [row.split(" & ")[1:] for row in latex.splitlines() if row.count(r"\pm") == 2]
-    marks = np.array([["textbf" in entry for entry in row] for row in lines])
-    assert np.hstack([marks[:6], marks[6:]]).T.tolist() == np.array(bold).tolist()
-    assert [tag for tag, _ in page.elements].count("strong") == np.sum(bold)
-    assert page.rows[-1][0] == "reset, β = 2"
-
-
-def test_equal_policies_are_all_bold_nineteen_times_in_twenty():
-    random = np.random.default_rng(1)
-    studies = random.normal(size=(200, 6, 8)) + 5 * random.normal(size=(200, 1, 8))
-    p = [judge(dict(enumerate(map(pd.Series, regrets))))["p"].min() for regrets in studies]
-    assert 0 < np.mean(np.array(p) < 0.05) <= 0.05
-
-
-def test_a_test_pairs_replications_by_their_numbers_and_has_a_direction():
-    """The second has the least mean of its own, since it lacks the hardest replication."""
-    best, gaps = pd.Series([90.0, 9, 4, 2], [0, 1, 3, 4]), pd.Series([2, 2.1, 2.3], [1, 3, 4])
-    judged = judge({0: best, 1: (best + gaps).dropna(), 2: best, 3: best[:0]})
-    worse = stats.ttest_1samp(gaps, 0, alternative="greater").pvalue
-    assert_allclose(judged["p"], [1, 6 * worse, 1, np.nan])
-    assert_allclose(judged["regret"], [5, 5 + gaps.mean(), 5, np.nan])
-    assert list(judged["best"]) == [True, False, True, False]
-    assert p_of_worse(best[1:], best[1:] + gaps) == pytest.approx(1 - worse)
-
-
-@pytest.mark.parametrize("unit", [1e-20, 1, 1e20])
-def test_rounding_is_neither_a_difference_nor_a_spread(unit):
-    jitter = 1 + 1e-13 * np.random.default_rng(2).random((3, 32))
-    regrets = unit * np.array([[0.435], [0.435 + 1e-12], [0.439]]) * jitter
-    judged = judge(dict(enumerate(map(pd.Series, regrets))))
-    assert_allclose(judged["p"], [1, 1, np.nan])
-    assert list(judged["best"]) == [True, True, False]
 
 
 def test_learnt_values_the_size_kept_and_a_plugins_records(run, drawn, stored, tmp_path):

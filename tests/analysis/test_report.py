@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 from tvbo_analysis import load, tables
 from tvbo_analysis.cli import main
 from tvbo_analysis.escaping import for_latex
-from tvbo_analysis.report import TEMPLATES
+from tvbo_analysis.report import write_latex
 
 from support.checksums import sum_again
 from support.printed import printed_rows
@@ -35,14 +35,18 @@ NAMES = [
 class Page(HTMLParser):
     def __init__(self, folder):
         super().__init__()
-        self.elements, self.text, self.rows = [], "", []
-        self.in_field = False
+        self.elements, self.text, self.tables = [], "", {}
+        self.rows, self.in_field = [], False
         self.feed((folder / "index.html").read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.elements.append((tag, dict(attributes)))
         self.in_field |= tag == "td"
-        if tag == "tr":
+        if tag == "tbody":  # A table is known by the heading above it.
+            self.rows = self.tables[self.values("id")[-1]] = []
+        elif tag == "thead":
+            self.rows = []
+        elif tag == "tr":
             self.rows.append([])
         elif tag == "td":
             self.rows[-1].append("")
@@ -60,7 +64,8 @@ class Page(HTMLParser):
 
 
 def report(path, folder, *options):
-    assert main([str(path), "-o", str(folder), *options]) == 0
+    """Further files may lead the options."""
+    assert main([*map(str, [path, *options]), "-o", str(folder)]) == 0
     return Page(folder)
 
 
@@ -88,16 +93,16 @@ def test_the_command_writes_a_page_that_stands_alone(tmp_path):
 def test_the_tables_say_what_the_program_prints(sweeps, tmp_path, stored):
     page = report(sweeps, tmp_path, "--max-figures=0")
     printed = printed_rows(launch(tmp_path, "--status", sweeps).stdout)
-    rows = [row for row in page.rows if row]
     latex = (tmp_path / "summary.tex").read_text() + (tmp_path / "table1.tex").read_text()
-    for line, summary, growth in zip(printed, rows[:12], rows[12:24], strict=True):
+    growths = page.tables["growth"]
+    for line, summary, growth in zip(printed, page.tables["summary"], growths, strict=True):
         estimates = [text.rstrip(" *") for text in line.values() if "±" in text]
         assert len(estimates) >= 3
         for estimate in estimates:
             assert estimate.replace("-", "−") in [text.rstrip(" *") for text in summary + growth]
-            assert estimate.replace("-", "$-$").replace("±", r"$\pm$") in latex
-    assert {"linear", "O(n)"} < set(rows[12])
-    assert {"sublinear", "O(1)"} < set(rows[20])
+            assert estimate.replace("-", "$-$").replace(" ± ", r"$\pm$") in latex
+    assert {"linear", "O(n)"} < set(growths[0])
+    assert {"sublinear", "O(1)"} < set(growths[8])
     assert "Figures not drawn: 1" in page.text
     assert len(set(page.values("id"))) == len(page.values("id"))
 
@@ -126,14 +131,15 @@ def test_the_users_words_stay_text(run, drawn, tmp_path, monkeypatch):
     assert "Bounds are thin" not in page.text
 
     assert "script" not in dict(page.elements)
-    assert [row[1] for row in page.rows[1:7]] == NAMES
+    assert [row[1] for row in page.tables["summary"]] == NAMES
     assert f"[policy {NAMES[0]}]" in page.text
     assert [row["policy"] for row in csv_rows(folder)][:3] == [NAMES[0], "'=1+1", "'@SUM(A1)"]
-    assert [row[0] for row in page.rows[-6:]] == NAMES
-    for name in "summary.tex", "comparison.tex":
+    assert [row[0] for row in page.tables["comparison"]] == NAMES
+    for name in "summary.tex", "comparison.tex", "ranking.tex":
         assert r"\$\textbackslash{}frac\{\$ 50\% a\&b" in (folder / name).read_text()
     for file in (tmp_path / "a").rglob("*.*"):
-        own = r"index|summary|table1|comparison|figures/(average|regret-log|regret-linear|pairs)-1"
+        topic = "ranking|tuned|average|regret-log|regret-linear|pairs"
+        own = f"index|summary|table1|comparison|ranking|figures/({topic})-1"
         assert re.fullmatch(own, str(file.relative_to(folder).with_suffix("")))
     with load(path) as results:
         entries = drawn(results, "average", style={"text.usetex": True}).legends[0].get_texts()
@@ -151,10 +157,12 @@ def test_latex_keeps_what_tex_would_change():
     )
 
 
-def test_a_rows_first_character_is_no_option_of_the_line_break():
-    table = tables.Table([["policy", "regret"]], [["[1cm", "1"], ["*star", "2"], ["a*[", "3"]])
-    lines = TEMPLATES.get_template("table.tex").render(parts=[table], notes=[]).splitlines()
-    assert lines[5:8] == [r"{}[1cm & 1 \\", r"{}*star & 2 \\", r"a*[ & 3 \\"]
+def test_a_lines_first_character_is_no_option_of_the_line_break(tmp_path):
+    body = [["[1cm", "1"], ["*star", "2"], ["a*[", "3"], ["a" * 24 + " [b]", "4"]]
+    write_latex(tables.Table([["policy", "regret"]], body, []), tmp_path / "t.tex", [], None)
+    latex = (tmp_path / "t.tex").read_text()
+    assert "{}[1cm & 1 \\\\\n{}*star & 2 \\\\\na*[ & 3 \\\\\n" in latex
+    assert r"a\\{}[b]" in latex
 
 
 def test_a_partial_file_is_marked_in_every_output(run, tmp_path):
@@ -292,8 +300,6 @@ def test_a_tuned_baseline_and_uneven_replications_read_as_the_program_prints_the
         assert list(column) == expected
     assert summary["done"].nunique() > 1
     assert tables.FAR_FROM_LIMIT in output
-    assert tables.FAR_FROM_LIMIT in " ".join(
-        re.findall(r"footnotesize (.*)}", (tmp_path / "table1.tex").read_text())
-    )
+    assert tables.FAR_FROM_LIMIT in (tmp_path / "table1.tex").read_text()
     assert "The baseline is policy tuned at its best value" in page.text
     assert "The baseline is policy tuned" in (tmp_path / "summary.tex").read_text()

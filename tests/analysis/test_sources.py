@@ -123,14 +123,9 @@ def test_two_objectives_never_share_a_panel_and_only_a_draw_has_a_class(run):
             "sweep1",
         }
         summary, growth = tables.summary_table(results), tables.growth_table(results)
-        claims = [
-            summary["class"],
-            summary["floor"],
-            summary["upper"],
-            growth["regret in the limit"],
-        ]
-        for column in claims:
-            assert list(column != "") == [True] * 2 + [False] * 8
+        for column in "class", "floor", "upper":
+            assert list(summary[column] != "") == [True] * 2 + [False] * 8
+        assert list(growth["cell"]) == ["0", "1"]
 
 
 @pytest.mark.parametrize(("clock", "expected"), [({}, [4, 7]), ({"tick": 0.25}, [2, 3.5])])
@@ -173,5 +168,6 @@ def test_each_job_shows_static_gp_ucb_losing_and_claims_no_theory(run, tmp_path,
     assert report([str(path), "-o", str(tmp_path / "report"), "--max-figures=0"]) == 0
     shown = (tmp_path / "report/index.html").read_text("utf-8").partition('id="job"')[0]
     shown += launch(tmp_path, "--status", path).stdout
-    for claim in "Table 1", "Thm", "broadband", "low-rank", "floor", "upper", "Bounds":
+    for claim in "Table 1", "Thm", "broadband", "low-rank", "floor", "upper", "Bounds", "xponent":
         assert claim not in shown
+    assert not (tmp_path / "report/table1.tex").exists()
