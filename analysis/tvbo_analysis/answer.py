@@ -40,10 +40,12 @@ def answer_of(*files: Results) -> Answer:
             answer.tables["ranking"] = ranking_table(ranked)
             short = "Some settings or policies are left out" * ranked.is_narrowed
             answer.topics["ranking"] = replace(ranking.dots(ranked), notice=short)
+    is_compared = any(setting.compared for setting in settings)
+    if has_rivals and is_compared:
         main = tuned.curves(settings)
         answer.topics["tuned"] = replace(main, caption=f"{main.caption} {told}")
     picks = tuning_table(settings)
-    if has_rivals or picks.body:
+    if is_compared and (has_rivals or picks.body):
         answer.tables["comparison"] = comparison_table(settings)
     for table in answer.tables.values():
         table.notes.extend([told, *(f"{text}." for text in left_out)])

@@ -50,7 +50,7 @@ def _named(objectives: Iterable[dict[Any, Any]]) -> str:
 
 def conditions(*files: Results) -> str:
     """Says what the errors are conditional on, and what the policies were told."""
-    objectives = [
+    objectives: list[dict[Any, Any]] = [
         {"objective_source": "prior"} | row.dropna().to_dict()
         for results in files
         for _, row in results.parameters.filter(regex="^objective").drop_duplicates().iterrows()

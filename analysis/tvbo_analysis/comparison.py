@@ -34,6 +34,7 @@ NOT_COMPARED = (
     "A dash is a policy that was not run there, has too few finished replications, or has failed "
     "too often to be compared."
 )
+UNFINISHED = "A sweep that is not finished is tuned over those of its values that have results."
 SELECTED = (
     "The marks were given among all the policies of a setting, of which some are not selected. A "
     "policy is shown only if its whole sweep is selected."
@@ -43,9 +44,10 @@ SELECTED = (
 def _entry(policy: TunedPolicy | None, has_rivals: bool) -> str:
     if policy is None:
         return "–"
-    text = estimate_text(policy.value, policy.value_se) if policy.replications else "–"
-    is_untested = has_rivals and policy.replications and not (policy.tested or policy.best)
-    text += " †" * bool(is_untested) + " ‡" * policy.at_edge
+    text = "–"
+    if policy.replications:
+        text = estimate_text(policy.value, policy.value_se)
+        text += " †" * (not policy.tested) + " ‡" * policy.at_edge
     if policy.failed:
         text += f" ({policy.failed} failed)"
     if has_rivals and policy.contender:
@@ -53,15 +55,22 @@ def _entry(policy: TunedPolicy | None, has_rivals: bool) -> str:
     return text
 
 
-def _rivals_in(setting: Setting) -> int:
-    """The number of policies that the program has judged there, selected or not."""
-    summary = setting.results.summary
-    return int(summary["policy"][summary["setting"] == setting.cell].nunique())
+def _judged_in(setting: Setting) -> int:
+    """The number of policies that the program has compared there, selected or not."""
+    rows = setting.results.summary.query(f"setting == {setting.cell} and tuned_replications > 0")
+    return int(rows["policy"].nunique())
+
+
+def _is_tuned_in_part(setting: Setting) -> bool:
+    done = setting.results.summary["replications_done"]
+    return any(
+        (done[policy.cells] < 2).any() for policy in setting.compared.values() if policy.cells[1:]
+    )
 
 
 def comparison_table(settings: Sequence[Setting]) -> Table:
     """A row for each policy, and a column for each setting."""
-    rivals = [_rivals_in(setting) for setting in settings]
+    rivals = [_judged_in(setting) for setting in settings]
     body = [
         [
             label,
@@ -84,12 +93,13 @@ def comparison_table(settings: Sequence[Setting]) -> Table:
         f"the {f'{counts[0]} ' * (len(set(counts)) == 1)}replications that all the policies of a "
         "column have done.": True,
         TUNING: any(len(policy.cells) > 1 for policy in policies),
+        UNFINISHED: any(map(_is_tuned_in_part, settings)),
         MARKS: max(rivals) > 1,
-        AT_EDGE: any(policy.at_edge for policy in policies),
+        AT_EDGE: any("‡" in entry for entry in entries),
         UNTESTED: any("†" in entry for entry in entries),
         NOT_COMPARED: any(entry.startswith("–") for entry in entries),
         FAILURES: any(policy.failed for policy in policies),
-        SELECTED: len(policies) < sum(rivals),
+        SELECTED: sum(len(setting.compared) for setting in settings) < sum(rivals),
     }
     return Table(head, body, [note for note, applies in notes.items() if applies])
 
@@ -135,6 +145,8 @@ def _ranking_notes(ranking: Ranking) -> list[str]:
     policies = [(name, own) for one in ranking.settings for name, own in one.compared.items()]
     if any(len(policy.cells) > 1 for _, policy in policies):
         notes.append(TUNING)
+    if any(map(_is_tuned_in_part, ranking.settings)):
+        notes.append(UNFINISHED)
     if at_edge := list(dict.fromkeys(labels[name] for name, own in policies if own.at_edge)):
         notes.append(f"Some best values are at the end of their sweeps, for {listed(at_edge)}.")
     if failed := sum(policy.failed for _, policy in policies):

@@ -50,7 +50,7 @@ def files(tmp_path_factory):
 
 
 def by_hand(results):
-    """For each setting and policy: each cell's regrets, the tuned policy's, and uniform choice's."""
+    """For each setting and policy, the regrets of each cell, as tuned, and of uniform choice."""
     with h5py.File(results.path) as file:
         cells = list(file["cells"].values())
         names = [(cell.attrs["time_epsilon"], cell.attrs["policy"]) for cell in cells]

@@ -135,6 +135,15 @@ def test_the_program_and_the_package_leave_out_the_same(
     assert summary["pairs"][MINE + 1] == judged["compared"][MINE + 1] == len(ALL)
 
 
+def test_a_policy_that_alone_has_begun_is_not_called_the_best(whole, tmp_path):
+    path, _ = with_flags(whole, tmp_path, {}, dict.fromkeys([HIGH, MINE, OTHER], ALL))
+    page = report(path, tmp_path, "--max-figures=0")
+    assert [row[1][0] for row in page.tables["comparison"][:3]] == ["0", "–", "–"]
+    assert (tmp_path / "comparison.tex").read_text().count("textbf") == 1  # in the other setting
+    assert comparison.UNFINISHED in page.text
+    assert "Only 1 of the 2 settings are ranked" in page.text
+
+
 def test_each_clock_is_a_setting_and_a_difference_across_two_heeds_both(run, tmp_path):
     study = {"horizon": 4, "tick": 0.5, "delta": "0.5, 1", "replications": 12}
     source = run(job_text(study=study, **SMALL, policy_first={}, policy_second={"beta": 9}))

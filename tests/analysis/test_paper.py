@@ -85,6 +85,13 @@ def test_a_figure_keeps_its_width_and_style_and_all_its_labels(study, drawn, tmp
     assert_allclose([inches(text) for text in ("3", "3in", "7.62cm", "216.81pt")], 3)
 
 
+def test_crowded_ticks_are_slanted(study):
+    cells = study.select(noise_variance=0.01, policy="wrong", time_epsilon=0.1)
+    looks = [{"width": 6}, {"width": 2, "style": {"xtick.labelsize": 18}}]
+    wide, narrow = (plot.sweep(cells, "model_time_epsilon", **look)[0] for look in looks)
+    assert [axes.get_xticklabels()[0].get_rotation() for axes in (wide, narrow)] == [0, 45]
+
+
 def test_a_figure_that_cannot_be_drawn_is_refused(study):
     with pytest.raises(ValueError, match="no figure `maps`; they have average, "):
         plot.maps(study.select(cell=0))

@@ -29,7 +29,8 @@ def _on_cube(kernel: str, values: dict[str, Any], offsets: NDArray[Any]) -> NDAr
         return np.asarray(np.exp(-squares / 2))
     s = np.sqrt(2 * nu * squares)
     with np.errstate(invalid="ignore"):  # At distance 0 this is 0 times infinity.
-        return np.nan_to_num(2 * (s / 2) ** nu * kv(nu, s) / gamma(nu), nan=1, posinf=1)
+        matern = 2 * (s / 2) ** nu * kv(nu, s) / gamma(nu)
+    return np.where(np.isfinite(matern), matern, 1)
 
 
 def covariances(cell: xr.Dataset, candidate: int) -> tuple[NDArray[Any], str] | None:

@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 from matplotlib import rc_context, rcParams
@@ -167,6 +167,16 @@ def _label(axes: Axes, title: str, width: float, height: float) -> None:
         say(axes, "nothing finished")
 
 
+def _slant_crowded_ticks(axes: Axes) -> bool:
+    """After the layout. Returns whether the labels of the x axis ran together."""
+    low, high = sorted(axes.get_xlim())
+    labels = [one for one in axes.get_xticklabels() if low <= one.get_position()[0] <= high]
+    boxes = [one.get_window_extent().padded(1) for one in labels if not one.get_rotation()]
+    if is_crowded := any(left.overlaps(right) for left, right in pairwise(boxes)):
+        axes.tick_params(axis="x", labelrotation=45)
+    return is_crowded
+
+
 def _add_legend(figure: Figure, kinds: Sequence[Style]) -> float:
     """Under all the panels, in as many columns as fit. Returns its height in inches."""
     lines = [line for axes in figure.axes for line in axes.get_lines()]
@@ -225,13 +235,15 @@ def _fill(
     share = below / figure.get_figheight()
     layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.08, rect=(0, share, 1, 1 - share))
     layout.execute(figure)
+    if sum(map(_slant_crowded_ticks, plots)):
+        layout.execute(figure)
     return plots, layout
 
 
 def compose(
     figure: StyledFigure, topic: Topic, panels: Sequence[Panel], inches: float | None, notice: str
 ) -> tuple[list[Axes], ConstrainedLayoutEngine]:
-    """Fills an empty figure of this width, and lays it out once. Call it under the style."""
+    """Fills an empty figure of this width, and lays it out. Call it under the style."""
     figure.settings["font.size"] *= topic.type_scale
     with rc_context({"font.size": figure.settings["font.size"]}):
         return _fill(figure, topic, panels, inches, notice)

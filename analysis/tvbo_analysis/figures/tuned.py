@@ -17,7 +17,7 @@ from .sheet import Panel, Topic
 from .style import Style, looks, palette
 
 TYPE_SCALE = 0.85  # Many small panels share a page with the text.
-LOG_RATIO = 3
+LOG_RATIO = 5
 SETTLED = 0.25  # The y axis fits the curves from this share of the run onwards.
 
 
@@ -34,15 +34,19 @@ def policy_styles(settings: Sequence[Setting]) -> dict[str, Style]:
     }
 
 
-def _fit_height(axes: Axes) -> None:
+def _fit_height(axes: Axes, setting: Setting) -> None:
     """The first steps cost all policies much the same, and would crowd out their differences."""
     points = np.vstack([np.empty((0, 2)), *(line.get_xydata() for line in axes.get_lines())])
     heights = points[(points[:, 0] >= SETTLED * axes.dataLim.x1) & np.isfinite(points[:, 1]), 1]
-    if heights.size and heights.max() > LOG_RATIO * heights.min() > 0:
-        axes.set(yscale="log", ylim=(heights.min() / 1.2, heights.max() * 1.2))
-    elif heights.size and (margin := 0.15 * np.ptp(heights)):
-        low = heights.min() - margin
-        axes.set_ylim(max(low, 0) if heights.min() >= 0 else low, heights.max() + margin)
+    if heights.size == 0:
+        return
+    ends = [(one.value, STANDARD_ERRORS * one.value_se) for one in setting.compared.values()]
+    reached = [*heights, *(value + side * reach for value, reach in ends for side in (-1, 1))]
+    low, high = np.nanmin(reached), np.nanmax(reached)
+    if heights.max() > LOG_RATIO * heights.min() > 0:
+        axes.set(yscale="log", ylim=(max(low, heights.min() / 2) / 1.1, 1.1 * high))
+    elif margin := 0.05 * (high - low):
+        axes.set_ylim(max(low - margin, 0) if heights.min() >= 0 else low - margin, high + margin)
 
 
 def _draw(setting: Setting, styles: dict[str, Style], axes: Axes) -> None:
@@ -60,10 +64,8 @@ def _draw(setting: Setting, styles: dict[str, Style], axes: Axes) -> None:
             axes.vlines(place, policy.value - reach, policy.value + reach, styles[name]["color"])
             axes.set_xticks([])
     axes.set_ylabel(measure.label)
-    axes.locator_params(axis="y", nbins=4)
     if axes.get_xlabel():
-        axes.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
-        _fit_height(axes)
+        _fit_height(axes, setting)
         landmarks.draw_changes(axes, results, [setting.cell], results.has_tick)
 
 
