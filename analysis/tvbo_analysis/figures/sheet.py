@@ -4,10 +4,10 @@ import math
 import textwrap
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypeVar
 
-from matplotlib import rcParams
+from matplotlib import rc_context, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -15,7 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
-from .style import GREY, VERMILION, Style, finish_ticks, say_pending
+from .style import GREY, VERMILION, Style, StyledFigure, finish_ticks, say
 
 T = TypeVar("T")
 POINTS_PER_INCH = 72
@@ -54,6 +54,11 @@ class Topic:
     rows: int = 3
     inches: tuple[float, float] = (2.8, 2.5)
     """The usual size of a panel."""
+    width: float | None = None
+    """That of its figures in inches, unless the user gives one. By default the panels decide."""
+    tallest: float = math.inf
+    """The inches that all the panels of a figure may take together."""
+    type_scale: float = 1
     margin: float = MARGIN_INCHES
     """What the y axis and its labels take of a panel's width."""
     kinds: Sequence[Style] = ()
@@ -103,7 +108,8 @@ def _shape(topic: Topic, panels: Sequence[Panel], inches: float | None) -> tuple
     if inches is None:  # A few panels may grow, to fill a page's width.
         inches = min(1.7 * columns * usual_width, max(PAGE_INCHES, columns * usual_width))
     width = inches / columns
-    return columns, width, usual_height * math.sqrt(width / usual_width)
+    height = usual_height * math.sqrt(width / usual_width)
+    return columns, width, min(height, topic.tallest / math.ceil(len(panels) / columns))
 
 
 def _share(panels: Sequence[Panel], plots: list[Axes], axis: str) -> list[Hashable]:
@@ -157,8 +163,18 @@ def _label(axes: Axes, title: str, width: float, height: float) -> None:
             )
     if axes.has_data():
         finish_ticks(axes)
-    else:
-        say_pending(axes)
+    elif not axes.texts:
+        say(axes, "nothing finished")
+
+
+def _slant_crowded_ticks(axes: Axes) -> bool:
+    """After the layout. Returns whether the labels of the x axis ran together."""
+    low, high = sorted(axes.get_xlim())
+    labels = [one for one in axes.get_xticklabels() if low <= one.get_position()[0] <= high]
+    boxes = [one.get_window_extent().padded(1) for one in labels if not one.get_rotation()]
+    if is_crowded := any(left.overlaps(right) for left, right in pairwise(boxes)):
+        axes.tick_params(axis="x", labelrotation=45)
+    return is_crowded
 
 
 def _add_legend(figure: Figure, kinds: Sequence[Style]) -> float:
@@ -196,11 +212,10 @@ def _add_legend(figure: Figure, kinds: Sequence[Style]) -> float:
     return float(legend.get_window_extent().y1 / figure.dpi)
 
 
-def compose(
+def _fill(
     figure: Figure, topic: Topic, panels: Sequence[Panel], inches: float | None, notice: str
 ) -> tuple[list[Axes], ConstrainedLayoutEngine]:
-    """Fills an empty figure of this width, and lays it out once. Call it under the style."""
-    columns, width, height = _shape(topic, panels, inches)
+    columns, width, height = _shape(topic, panels, inches or topic.width)
     rows = math.ceil(len(panels) / columns)
     figure.set_size_inches(columns * width, rows * height)
     grid, plots = figure.add_gridspec(rows, columns), []
@@ -220,4 +235,15 @@ def compose(
     share = below / figure.get_figheight()
     layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.08, rect=(0, share, 1, 1 - share))
     layout.execute(figure)
+    if sum(map(_slant_crowded_ticks, plots)):
+        layout.execute(figure)
     return plots, layout
+
+
+def compose(
+    figure: StyledFigure, topic: Topic, panels: Sequence[Panel], inches: float | None, notice: str
+) -> tuple[list[Axes], ConstrainedLayoutEngine]:
+    """Fills an empty figure of this width, and lays it out. Call it under the style."""
+    figure.settings["font.size"] *= topic.type_scale
+    with rc_context({"font.size": figure.settings["font.size"]}):
+        return _fill(figure, topic, panels, inches, notice)

@@ -1,0 +1,71 @@
+"""What a reader must be told beside any table or figure of these results."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from .results import Results
+
+MOST_LISTED = 6
+# Every replication faces the same one of these objectives.
+FIXED = {"function": "functions", "plugin": "functions", "table": "rows"}
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as `a, b and c`. A long list is cut short."""
+    if len(names) > MOST_LISTED:
+        names = [*names[: MOST_LISTED - 1], f"{len(names) - MOST_LISTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def partial_notice(results: Results) -> str:
+    """Empty for a whole, finished and sound study."""
+    if damaged := results.damage().sum():
+        return f"Damaged: {damaged} of the file's rows left out; run its job again to mend it"
+    if not results.partial:
+        return ""
+    attributes, progress = results.attrs, results.progress().sum()
+    notice = f"Partial: {progress['done']} of {progress.sum()} replications done"
+    if attributes["shards"] > 1:
+        return f"{notice}, shard {attributes['shard']}/{attributes['shards']}"
+    return notice if progress["pending"] else f"{notice}, other results pending"
+
+
+def partial_notices(*files: Results) -> list[str]:
+    """One for each file that needs it, which it names if there are several."""
+    return [
+        f"{notice} ({results.path.name})" if len(files) > 1 else notice
+        for results in files
+        if (notice := partial_notice(results))
+    ]
+
+
+def _named(objectives: Iterable[dict[Any, Any]]) -> str:
+    def name(keys: dict[Any, Any]) -> str:
+        file = Path(keys.get("objective_file", keys.get("objective_plugin", "")))
+        return str(keys.get("objective_label", file.name or "the test functions"))
+
+    return listed(list(dict.fromkeys(map(name, objectives))))
+
+
+def conditions(*files: Results) -> str:
+    """Says what the errors are conditional on, and what the policies were told."""
+    objectives: list[dict[Any, Any]] = [
+        {"objective_source": "prior"} | row.dropna().to_dict()
+        for results in files
+        for _, row in results.parameters.filter(regex="^objective").drop_duplicates().iterrows()
+    ]
+    sources = {keys["objective_source"] for keys in objectives}
+    fixed = [keys for keys in objectives if keys["objective_source"] in FIXED]
+    trained = [keys for keys in fixed if keys.get("objective_train", 0) > 0]
+    untrained = [keys for keys in fixed if keys not in trained]
+    kinds = " and ".join(dict.fromkeys(kind for name, kind in FIXED.items() if name in sources))
+    sentences = {
+        "On draws from the prior, errors are over the draws and the noise, and a policy was told "
+        "the true prior unless it has a model of its own.": "prior" in sources,
+        f"Errors on {_named(fixed)} are conditional on these very {kinds}.": fixed,
+        f"On {_named(untrained)}, the policies were told the mean and variance of values that they "
+        "had not yet seen.": untrained,
+        f"On {_named(trained)}, the policies were told only of the training rows.": trained,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
