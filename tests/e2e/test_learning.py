@@ -1,5 +1,7 @@
 """Policies that learn their hyperparameters, against SciPy and the textbook."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -361,8 +363,31 @@ def test_the_published_algorithms_run(tmp_path, space, learnt):
         time=MATERN,
     )
     results = study(tmp_path, text, "--set=policy.protocol.response_time=0, 0, 0.001")
-    assert len(cells(results)) == 8
+    labels = Counter(results["summary/policy_label"].asstr())
+    assert labels == {
+        **dict.fromkeys(["GP-UCB", "TV-GP-UCB", "ET-GP-UCB", "W-DBO", "BOLT"], 1),
+        **{"R-GP-UCB": 5, "SW-GP-UCB": 5, "UI-TVBO": 3},
+    }
     for cell in cells(results):
+        assert ("learned_noise" in cell) == (cell.attrs["policy"] not in ("et-gp-ucb", "ui-tvbo"))
+        assert ("learned_variance" in cell) == (cell.attrs["policy"] != "ui-tvbo")
         assert not cell["failure"][:].any()
         assert not cell["failed_fits"][:].any()
         assert [name for name in cell if name.startswith("learned_space")] == learnt
+
+
+def test_the_short_benchmark_is_accepted(tmp_path):
+    done = launch(tmp_path, ROOT / "jobs/benchmark-short.cfg", "--check")
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_job_on_the_gap_runs_w_dbo_alone_on_two_functions_at_two_noises(tmp_path):
+    short = ["--set=study.horizon=30", "--set=study.replications=1"]
+    results = study(tmp_path, ROOT / "jobs/benchmark-gap.cfg", *short)
+    keys = ("policy", "objective_function", "noise_variance")
+    assert [tuple(cell.attrs[key] for key in keys) for cell in cells(results)] == [
+        ("w-dbo", function, noise)
+        for function in ("rosenbrock", "powell")
+        for noise in (0.05, 2.6e-6)
+    ]
+    assert_array_equal(results["summary/value"], results["summary/regret_after_start"])
