@@ -65,6 +65,8 @@ def _summary(file: ResultFile, complete: bool) -> pd.DataFrame:
     changing = (before != group["checksum"][:]) | ((before == NO_CHECKSUM) & (not complete))
     if np.any((sums != before) & ~changing):
         raise ValueError("the summary differs from its checksums")
+    if "seconds" in summary and (summary["seconds"] == 0).any():  # No checksum covers the times.
+        raise ValueError("the summary has a replication that took no time")
     for name in covered_by(group["checksum"]):
         summary.loc[changing, name] = np.nan if summary[name].dtype.kind == "f" else -1
     return summary

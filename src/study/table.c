@@ -30,6 +30,7 @@ typedef enum column {
     VERDICT,
     SCORE,
     REPLICATION_SECONDS,
+    BEST_VALUES,
     VALUE_DIFFERENCE,
     HELD,
     HELD_DIFFERENCE,
@@ -73,6 +74,7 @@ static const tvbo_column usual_columns[COLUMNS] = {
     [VERDICT] = {.title = "verdict", .stays = true},
     [SCORE] = {.title = "score", .stays = true},
     [REPLICATION_SECONDS] = {.title = "seconds", .stays = true},
+    [BEST_VALUES] = {.title = "best values", .stays = true},
     [VALUE_DIFFERENCE] = {.title = "its difference", .stays = true},
     [HELD] = {.title = "held regret", .stays = true},
     [HELD_DIFFERENCE] = {.title = "held less baseline", .stays = true},
@@ -183,12 +185,47 @@ static void list_swept_keys(table *t)
                 memcpy(t->swept_keys[t->swept_count++], key, sizeof key);
 }
 
-/* Each swept key has a column, and the last column takes those that find no room. */
+static const char *swept_value(const char *rest, const char *wanted, char value[TVBO_FIELD_BYTES])
+{
+    char key[TVBO_FIELD_BYTES];
+    while (next_swept(&rest, key, value))
+        if (strcmp(key, wanted) == 0)
+            return value;
+    return "";
+}
+
+static bool differs_among_rivals(const table *t, const char *key)
+{
+    char one[TVBO_FIELD_BYTES], other[TVBO_FIELD_BYTES];
+    for (size_t line = 1; line < t->tuned_count; line++) {
+        const tvbo_summary_row *row = &t->rows[t->tuned[line].cell],
+                               *last = &t->rows[t->tuned[line - 1].cell];
+        if (row->setting == last->setting &&
+            strcmp(swept_value(row->sweep, key, one), swept_value(last->sweep, key, other)) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Among tuned policies, only a setting's keys keep a column, so that the verdict fits beside the
+ * policy's name. */
+static void keep_keys_of_settings(table *t)
+{
+    size_t kept = 0;
+    for (size_t place = 0; place < t->swept_count; place++)
+        if (!differs_among_rivals(t, t->swept_keys[place]))
+            memmove(t->swept_keys[kept++], t->swept_keys[place], TVBO_FIELD_BYTES);
+    t->swept_count = kept;
+}
+
+/* Each listed key has a column, and one more column takes the rest. */
 static void describe_sweep(const table *t, const char *rest, tvbo_texts *l)
 {
     char key[TVBO_FIELD_BYTES], value[TVBO_FIELD_BYTES];
     while (next_swept(&rest, key, value)) {
-        const size_t place = place_of_key(t, key), c = FIRST_SWEPT_KEY + place;
+        const size_t place = place_of_key(t, key);
+        const size_t c =
+            t->tuned && place == t->swept_count ? BEST_VALUES : FIRST_SWEPT_KEY + place;
         if (place == t->swept_count)
             APPEND(l, c, "%s%s=", *l->fields[c] ? " " : "", key);
         char *end = NULL;
@@ -255,6 +292,12 @@ static bool is_far_from_limit(const tvbo_summary_row *row)
     return strcmp(row->prediction, "sublinear") == 0 && exponent > 0.9;
 }
 
+/* The theory of growth is about draws from the prior, and only those have a kernel class. */
+static bool has_growth(const tvbo_summary_row *row)
+{
+    return *row->kernel_class && !isnan(row->growth_exponent.value);
+}
+
 static bool misses_target(const tvbo_summary_row *row)
 {
     return row->done + row->failed == row->replications &&
@@ -291,7 +334,8 @@ static void describe_results(const void *context, size_t cell, tvbo_texts *l)
     append_estimate(l, FLOOR, (tvbo_estimate){.value = row->regret_floor});
     append_estimate(l, LOWER, (tvbo_estimate){.value = row->lower_bound.value});
     append_estimate(l, UPPER, (tvbo_estimate){.value = row->upper_bound});
-    append_estimate(l, GROWTH, row->growth_exponent);
+    if (has_growth(row))
+        append_estimate(l, GROWTH, row->growth_exponent);
     APPEND(l, GROWTH, "%s", is_far_from_limit(row) ? " *" : "");
     APPEND(l, PREDICTION, "%s", row->prediction);
     append_estimate(l, COUNT, row->count);
@@ -339,6 +383,7 @@ static const char *criterion_title(const table *t)
 static void print_table(FILE *out, table *t)
 {
     list_swept_keys(t);
+    keep_keys_of_settings(t);
     tvbo_column columns[COLUMNS];
     for (size_t c = 0; c < COLUMNS; c++) {
         const size_t key = c - FIRST_SWEPT_KEY;
@@ -439,7 +484,7 @@ static void print_notes(FILE *out, size_t cells, const tvbo_summary_row *rows)
         swept |= tvbo_has_swept_baseline(rows, cell);
         failed |= rows[cell].failed > 0;
         constant |= rows[cell].mean_regret.value > 0 && is_rounding(rows[cell].mean_regret);
-        grows |= !isnan(rows[cell].growth_exponent.value);
+        grows |= has_growth(&rows[cell]);
         far |= is_far_from_limit(&rows[cell]);
         missed |= misses_target(&rows[cell]);
     }

@@ -85,6 +85,18 @@ def test_a_short_run_is_not_set_against_the_limit_without_a_warning(tmp_path):
     assert "* This run is too short" in output
 
 
+def test_growth_is_not_printed_for_an_objective_that_the_theory_leaves_out(tmp_path):
+    output = printed(
+        tmp_path,
+        study={"n": 20, "replications": 4},
+        objective={"source": "function", "function": "hartmann3"},
+        space={"dimension": 2, "points": 25},
+        time={"kernel": "markov", "epsilon": 0.1},
+    )
+    assert "regret per step" in output
+    assert "growth" not in output.lower()
+
+
 def forecast(folder, **sections):
     (folder / "mine.py").write_text("def score(view): return view.mean")
     usual = {"study": {"n": 200, "replications": 1}, "time": {"kernel": "rbf", "lengthscale": 10}}

@@ -90,7 +90,11 @@ def test_the_terminal_leads_with_a_line_for_each_policy_under_its_label(tmp_path
         assert results["summary/best_cell"][cell] == cell
         assert ("  best  " in line) == results["summary/best"][cell]
         assert (" >" in line) == results["summary/at_edge"][cell]
-    assert sum("SW-GP-UCB" in line for line in lines) == 2
+    windows = [line for line in lines if "SW-GP-UCB" in line]
+    assert len(windows) == 2
+    for line in windows:
+        memory = results[f"cells/{int(line.split()[0]):04d}"].attrs["policy_memory"]
+        assert line.endswith(f"policy.memory={memory}")
     assert len(printed_rows(printed)) == 14
 
 
