@@ -122,21 +122,27 @@ def test_a_map_shows_the_kernel_that_was_learnt_or_assumed(run, drawn, space, le
     end, points = learns.isel(replication=0, step=-1), learns["points"].to_numpy()
     scales = end.get("learned_space_lengthscales", end.get("learned_space_lengthscale")).to_numpy()
     assert np.all(abs(scales - 0.3) > 0.02)
-    ends = [(learns, scales, float(end.get("learned_variance", 1))), (assumes, 0.3, 1)]
+    ends = [
+        (int(learns["choice"][0, -1]), scales, float(end.get("learned_variance", 1))),
+        (np.bincount(assumes["choice"].to_numpy().ravel()).argmax(), 0.3, 1),
+    ]
     columns, rows = (points * (len(images[0]) - 1)).astype(int).T
-    for image, (cell, scale, variance) in zip(images, ends, strict=True):
-        centre = points[np.bincount(cell["choice"].to_numpy().ravel()).argmax()]
-        distances = np.linalg.norm((points - centre) / scale, axis=1)
+    for image, (centre, scale, variance) in zip(images, ends, strict=True):
+        distances = np.linalg.norm((points - points[centre]) / scale, axis=1)
         assert_allclose(image[rows, columns], variance * formula(distances), atol=1e-5)
 
 
-def test_a_graphs_starting_kernel_does_not_pass_for_the_learnt_one(run, drawn, tmp_path):
-    (tmp_path / "g.csv").write_text("from,to\na,b\nb,c\n")
+def test_a_graphs_map_has_the_kernel_of_a_job_with_the_learnt_values(run, drawn, tmp_path):
+    (tmp_path / "g.csv").write_text("from,to\na,b\nb,c\nc,d\n")
     graph = {"domain": "graph", "file": "g.csv", "lengthscale": 1}
     with load(run(job_text(space=graph, **TRACED, policy={"learn": "all"}))) as results:
-        kernel, visits, _ = plots(drawn(results, "maps"))
-    assert (kernel.has_data(), visits.has_data()) == (False, True)
-    assert [text.get_text() for text in kernel.texts] == ["the learnt kernel\nis not stored"]
+        shown = plots(drawn(results, "maps"))[0].collections[0].get_array()
+        cell = results.read(0).isel(replication=0, step=-1).load()
+    graph["lengthscale"] = float(cell["learned_space_lengthscale"])
+    assert abs(graph["lengthscale"] - 1) > 0.02
+    with load(run(job_text(space=graph, **TRACED), "--overwrite")) as results:
+        row = results.read(0)["space_covariance"][int(cell["choice"])].to_numpy()
+    assert_allclose(shown, float(cell["learned_variance"]) * row, 1e-6)
 
 
 def test_a_sphere_is_brightest_at_its_maximiser(run, drawn, stored):

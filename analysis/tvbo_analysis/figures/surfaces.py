@@ -11,7 +11,6 @@ from matplotlib.colors import PowerNorm
 from numpy.typing import NDArray
 
 from ..results import Results
-from . import kernels
 from .choices import DATASETS, nearest_candidates
 from .painters import Painter, painters_for
 from .sheet import Panel, Topic, fit
@@ -20,6 +19,22 @@ from .style import BEST, CHOSEN, GAP, add_colour_bar, maximisers, objective_labe
 QUANTITIES = ["kernel", "visits", "objective"]
 RECENT_STEPS = 20
 MOST_NAMES = 30
+KERNELS = "space_covariance", "model_space_covariance", "last_covariance", "last_choice"
+
+
+def _centre(cell: xr.Dataset, visits: NDArray[Any]) -> int:
+    """A learnt kernel is stored about the last choice alone."""
+    last = int(cell["last_choice"][0]) if "last_choice" in cell else -1
+    return last if last >= 0 else int(visits.argmax())
+
+
+def _kernel(cell: xr.Dataset, centre: int) -> tuple[NDArray[Any], str] | None:
+    if "failed_fits" in cell:  # The policy learns. Version 0.3.0 did not store its kernel.
+        is_stored = "last_choice" in cell and cell["last_choice"][0] >= 0
+        return (cell["last_covariance"][0].to_numpy(), "learnt covariance") if is_stored else None
+    is_assumed = "prior_variance" in cell or "model_space_kernel" in cell.attrs
+    row = cell.get("model_space_covariance", cell["space_covariance"])[centre]
+    return row.to_numpy(), "assumed covariance" if is_assumed else "covariance"
 
 
 def _values(
@@ -27,7 +42,7 @@ def _values(
 ) -> tuple[NDArray[Any], str] | None:
     """A value for each candidate, and what they are; None if they are not known."""
     if quantity == "kernel":
-        return kernels.covariances(cell, int(visits.argmax()))
+        return _kernel(cell, _centre(cell, visits))
     if quantity == "objective":
         return cell["objective"][0, -1].to_numpy(), f"{objective_label(cell.attrs)} at the end"
     return np.asarray(visits / max(1, visits.sum())), "share of visits"
@@ -40,7 +55,7 @@ def _name_places(axes: Axes, places: NDArray[Any], names: NDArray[Any]) -> None:
 
 
 def _draw(results: Results, number: int, painter: Painter, quantity: str, axes: Axes) -> None:
-    names = *DATASETS, *kernels.DATASETS, "label", "triangles"
+    names = *DATASETS, *KERNELS, "failed_fits", "prior_variance", "label", "triangles"
     cell = results.read(number, *names, "objective")
     if cell.sizes["replication"] == 0 or cell["points"].isnull().any():
         return
@@ -53,7 +68,7 @@ def _draw(results: Results, number: int, painter: Painter, quantity: str, axes: 
         say(axes, "the learnt kernel\nis not stored")
         return
     values, label = found
-    colours = painter.paint(axes, cell, values, int(visits.argmax()))
+    colours = painter.paint(axes, cell, values, _centre(cell, visits))
     colours.set_cmap(colours.get_cmap().with_extremes(bad=GAP))
     if quantity == "visits":
         colours.set_norm(PowerNorm(0.5, vmin=0, vmax=colours.get_clim()[1]))  # so rare ones show
@@ -91,8 +106,8 @@ def maps(results: Results) -> Iterator[Topic]:
     yield Topic(
         "maps",
         "The kernel and the visits",
-        "The policy's kernel about the most visited candidate, as last learnt in the first "
-        "replication if it learns; the visits of all finished replications; and "
+        "The policy's kernel about the most visited candidate or, if it learns, at the first "
+        "replication's end and about its last choice; the visits of all finished replications; and "
         f"the first one's last objective. Markers show its last {RECENT_STEPS} steps, but not on a "
         "mesh, whose front is the side of that candidate. A graph's vertices are placed near those "
         "with which they are correlated, and its edges are not drawn.",
