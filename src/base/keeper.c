@@ -57,12 +57,16 @@ static int await_child(pid_t child, int end_signal, const sigset_t *signals)
     }
 }
 
-static void end_with(int status, const sigset_t *signals)
+/* Other signals stay blocked, since the parent's may be pending, and would hide the child's. */
+static void end_with(int status)
 {
     if (WIFSIGNALED(status)) {
+        sigset_t fatal;
+        sigemptyset(&fatal);
+        sigaddset(&fatal, WTERMSIG(status));
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
         signal(WTERMSIG(status), SIG_DFL);
-        sigprocmask(SIG_UNBLOCK, signals, NULL);
+        sigprocmask(SIG_UNBLOCK, &fatal, NULL);
         raise(WTERMSIG(status));
     }
     _exit(WEXITSTATUS(status));
@@ -87,5 +91,5 @@ void tvbo_fork_under_keeper(int end_signal, int unwanted)
     close(unwanted);
     const int status = await_child(child, end_signal, &signals);
     kill_descendants();
-    end_with(status, &signals);
+    end_with(status);
 }
