@@ -44,12 +44,13 @@ def test_a_study_requeues_itself_until_it_is_complete(tmp_path):
 
 
 def test_slurms_time_limit_stops_it_and_a_fruitless_leg_ends_it(tmp_path):
+    """The one replication would take some minutes."""
     job = tmp_path / "job.cfg"
     job.write_text(
         job_text(
             study={"n": 1e6, "delta": 0.1, "replications": 1},
-            space={"dimension": 2},
-            time={"kernel": "constant"},
+            space={"dimension": 2, "points": 2500, "lengthscale": 0.04},
+            time={"kernel": "markov", "epsilon": 0.01},
         )
     )
     submit(tmp_path, *TWO_RANKS, "--time=1", "jobs/study.sbatch", job, tmp_path / "result.h5")
