@@ -4,8 +4,10 @@
 #include "job/document.h"
 #include "measure/criteria.h"
 #include "study/columns.h"
+#include "study/notes.h"
 #include "study/progress.h"
 #include "study/summary.h"
+#include "study/sweep_text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -117,12 +119,6 @@ typedef struct table {
 
 #define APPEND(l, c, ...) tvbo_append((l)->fields[c], sizeof(l)->fields[c], __VA_ARGS__)
 
-/* An error this small beside its value is rounding, in replications that are all the same. */
-static bool is_rounding(tvbo_estimate estimate)
-{
-    return estimate.standard_error <= 1e-12 * fabs(estimate.value);
-}
-
 /* Appends an estimate, rounded to two digits of its standard error. An objective may have any
  * units, so very small and very large numbers get an exponent. */
 static void append_estimate(tvbo_texts *l, column c, tvbo_estimate estimate)
@@ -130,7 +126,7 @@ static void append_estimate(tvbo_texts *l, column c, tvbo_estimate estimate)
     const double value = estimate.value, error = estimate.standard_error;
     if (isnan(value))
         return;
-    if (isnan(error) || is_rounding(estimate)) {
+    if (isnan(error) || tvbo_is_rounding(estimate)) {
         APPEND(l, c, fabs(value) >= 999 && fabs(value) < 1e12 ? "%.0f" : "%.3g", value);
         return;
     }
@@ -139,33 +135,6 @@ static void append_estimate(tvbo_texts *l, column c, tvbo_estimate estimate)
         APPEND(l, c, "%.*e ± %.1e", (int)fmax(1, floor(log10(size)) + decimals), value, error);
     else
         APPEND(l, c, "%.*f ± %.*f", (int)fmax(0, decimals), value, (int)fmax(0, decimals), error);
-}
-
-/* Tells whether a key starts here, in a row's `sweep`. Names and paths there may hold blanks. */
-static bool starts_key(const char *text)
-{
-    const size_t word = strspn(text, "abcdefghijklmnopqrstuvwxyz_");
-    tvbo_kind kind = 0;
-    while (kind < TVBO_KINDS && !(strlen(tvbo_sections[kind].name) == word &&
-                                  strncmp(text, tvbo_sections[kind].name, word) == 0))
-        kind++;
-    return word > 0 &&
-           (text[word] == '=' || (text[word] == '.' && kind < TVBO_KINDS && strchr(text, '=')));
-}
-
-/* Cuts the next KEY=VALUE off a row's `sweep`. */
-static bool next_swept(const char **rest, char key[TVBO_FIELD_BYTES], char value[TVBO_FIELD_BYTES])
-{
-    const char *equals = strchr(*rest, '='), *end = equals;
-    if (!equals)
-        return false;
-    while (*end && !(*end == ' ' && starts_key(end + 1)))
-        end++;
-    snprintf(key, TVBO_FIELD_BYTES, "%.*s", (int)(equals - *rest), *rest);
-    const char *start = end - equals > TVBO_FIELD_BYTES ? end - TVBO_FIELD_BYTES + 1 : equals + 1;
-    snprintf(value, TVBO_FIELD_BYTES, "%.*s", (int)(end - start), start);
-    *rest = end + (*end != '\0');
-    return true;
 }
 
 static size_t place_of_key(const table *t, const char *key)
@@ -180,18 +149,9 @@ static void list_swept_keys(table *t)
 {
     char key[TVBO_FIELD_BYTES], value[TVBO_FIELD_BYTES];
     for (size_t cell = 0; cell < t->cells; cell++)
-        for (const char *rest = t->rows[cell].sweep; next_swept(&rest, key, value);)
+        for (const char *rest = t->rows[cell].sweep; tvbo_next_swept(&rest, key, value);)
             if (place_of_key(t, key) == t->swept_count && t->swept_count + 1 < MOST_SWEPT_KEYS)
                 memcpy(t->swept_keys[t->swept_count++], key, sizeof key);
-}
-
-static const char *swept_value(const char *rest, const char *wanted, char value[TVBO_FIELD_BYTES])
-{
-    char key[TVBO_FIELD_BYTES];
-    while (next_swept(&rest, key, value))
-        if (strcmp(key, wanted) == 0)
-            return value;
-    return "";
 }
 
 static bool differs_among_rivals(const table *t, const char *key)
@@ -200,8 +160,8 @@ static bool differs_among_rivals(const table *t, const char *key)
     for (size_t line = 1; line < t->tuned_count; line++) {
         const tvbo_summary_row *row = &t->rows[t->tuned[line].cell],
                                *last = &t->rows[t->tuned[line - 1].cell];
-        if (row->setting == last->setting &&
-            strcmp(swept_value(row->sweep, key, one), swept_value(last->sweep, key, other)) != 0)
+        if (row->setting == last->setting && strcmp(tvbo_swept_value(row->sweep, key, one),
+                                                    tvbo_swept_value(last->sweep, key, other)) != 0)
             return true;
     }
     return false;
@@ -222,7 +182,7 @@ static void keep_keys_of_settings(table *t)
 static void describe_sweep(const table *t, const char *rest, tvbo_texts *l)
 {
     char key[TVBO_FIELD_BYTES], value[TVBO_FIELD_BYTES];
-    while (next_swept(&rest, key, value)) {
+    while (tvbo_next_swept(&rest, key, value)) {
         const size_t place = place_of_key(t, key);
         const size_t c =
             t->tuned && place == t->swept_count ? BEST_VALUES : FIRST_SWEPT_KEY + place;
@@ -283,27 +243,6 @@ static void append_baseline(tvbo_texts *l, column c, const tvbo_comparison *comp
         APPEND(l, c, "cells %" PRId64 ", %" PRId64, comparison->even, comparison->odd);
 }
 
-/* Tells whether a reader could take the measured exponent to contradict the limit. */
-static bool is_far_from_limit(const tvbo_summary_row *row)
-{
-    const double exponent = row->growth_exponent.value;
-    if (strcmp(row->prediction, "linear") == 0)
-        return fabs(exponent - 1) > 0.1;
-    return strcmp(row->prediction, "sublinear") == 0 && exponent > 0.9;
-}
-
-/* The theory of growth is about draws from the prior, and only those have a kernel class. */
-static bool has_growth(const tvbo_summary_row *row)
-{
-    return *row->kernel_class && !isnan(row->growth_exponent.value);
-}
-
-static bool misses_target(const tvbo_summary_row *row)
-{
-    return row->done + row->failed == row->replications &&
-           row->mean_regret.standard_error > row->precision.target;
-}
-
 static void describe_results(const void *context, size_t cell, tvbo_texts *l)
 {
     const table *t = context;
@@ -312,7 +251,7 @@ static void describe_results(const void *context, size_t cell, tvbo_texts *l)
     APPEND(l, DONE, "%" PRId64, row->done);
     if (row->done != row->replications)
         APPEND(l, DONE, " of %" PRId64, row->replications);
-    APPEND(l, DONE, "%s", misses_target(row) ? " !" : "");
+    APPEND(l, DONE, "%s", tvbo_misses_target(row) ? " !" : "");
     if (row->failed > 0)
         APPEND(l, FAILED, "%" PRId64, row->failed);
     if (strcmp(row->compare, "regret") != 0 && strcmp(row->compare, "held") != 0) {
@@ -334,9 +273,9 @@ static void describe_results(const void *context, size_t cell, tvbo_texts *l)
     append_estimate(l, FLOOR, (tvbo_estimate){.value = row->regret_floor});
     append_estimate(l, LOWER, (tvbo_estimate){.value = row->lower_bound.value});
     append_estimate(l, UPPER, (tvbo_estimate){.value = row->upper_bound});
-    if (has_growth(row))
+    if (tvbo_has_growth(row))
         append_estimate(l, GROWTH, row->growth_exponent);
-    APPEND(l, GROWTH, "%s", is_far_from_limit(row) ? " *" : "");
+    APPEND(l, GROWTH, "%s", tvbo_is_far_from_limit(row) ? " *" : "");
     APPEND(l, PREDICTION, "%s", row->prediction);
     append_estimate(l, COUNT, row->count);
     append_estimate(l, COUNT_GROWTH, row->count_exponent);
@@ -409,38 +348,6 @@ static int by_number(const void *first, const void *second)
     return a[0] != b[0] ? (a[0] > b[0]) - (a[0] < b[0]) : (a[1] > b[1]) - (a[1] < b[1]);
 }
 
-static void print_verdict_notes(FILE *out, const table *t)
-{
-    bool swept = t->tuned_count < t->cells, at_edge = false, untested = false, absent = false,
-         failed = false;
-    for (size_t cell = 0; cell < t->cells; cell++) {
-        at_edge |= t->rows[cell].tuned.at_edge;
-        absent |= t->rows[cell].tuned.replications == 0;
-        failed |= t->rows[cell].failed > 0;
-        untested |= t->rows[cell].tuned.is_contender < 0;
-    }
-    fputs("\nBest is a setting's least mean, and a contender is not significantly worse. Uniform "
-          "choice scores 1.\n",
-          out);
-    if (swept)
-        fputs("Each policy is tuned: odd replications pick its values for the even ones, and even "
-              "for odd.\n",
-              out);
-    if (at_edge)
-        fputs("> A best value is at an end of its sweep, so a wider sweep may do better.\n", out);
-    if (failed)
-        fputs("A replication that failed at any value of any policy is left out for the whole "
-              "setting.\n",
-              out);
-    if (absent)
-        fputs(
-            "Not compared: too few replications are done, or the figure is missing or infinite.\n",
-            out);
-    if (untested)
-        fputs("Untested: the gap is the same in every replication, or there is only one.\n", out);
-    fputc('\n', out);
-}
-
 /* Prints a line for each tuned policy, if some setting has more than one. */
 static void print_verdict(FILE *out, size_t cells, const tvbo_summary_row *rows)
 {
@@ -470,61 +377,7 @@ static void print_verdict(FILE *out, size_t cells, const tvbo_summary_row *rows)
         return;
     table t = {.cells = cells, .rows = rows, .tuned = shown, .tuned_count = count};
     print_table(out, &t);
-    print_verdict_notes(out, &t);
-}
-
-static void print_notes(FILE *out, size_t cells, const tvbo_summary_row *rows)
-{
-    const char *baseline = NULL;
-    bool swept = false, grows = false, far = false, missed = false;
-    bool failed = false, constant = false;
-    for (size_t cell = 0; cell < cells; cell++) {
-        if (rows[cell].first_baseline >= 0)
-            baseline = unless(rows[rows[cell].first_baseline].policy, "");
-        swept |= tvbo_has_swept_baseline(rows, cell);
-        failed |= rows[cell].failed > 0;
-        constant |= rows[cell].mean_regret.value > 0 && is_rounding(rows[cell].mean_regret);
-        grows |= has_growth(&rows[cell]);
-        far |= is_far_from_limit(&rows[cell]);
-        missed |= misses_target(&rows[cell]);
-    }
-    fputs(baseline || failed || constant || grows || missed ? "\n" : "", out);
-    if (baseline)
-        fprintf(out, "The baseline is [policy%s%.60s]%s.\n", *baseline ? " " : "", baseline,
-                swept ? " at its best value" : ", on the same objectives");
-    if (swept)
-        fputs("Odd replications pick that value for the even ones, and even for odd; two cells are "
-              "named if they disagree.\n",
-              out);
-    if (failed)
-        fputs(
-            "A mean leaves out its cell's failures, which may be the hard objectives, so it cannot "
-            "be set beside the others.\n",
-            out);
-    if (failed && baseline)
-        fputs(
-            "Differences leave out what any policy of the setting failed; a cell that would leave "
-            "too few has none.\n",
-            out);
-    if (constant)
-        fputs("A regret with no ± is the same in every replication: it is one run, and shows "
-              "nothing about other data.\n",
-              out);
-    if (grows)
-        fputs(
-            "Growth so far is p, where total regret grew as n^p over the second half of the run: 1 "
-            "is linear.\n",
-            out);
-    if (far)
-        fputs("* This run is too short or too noisy to show the limit, which the theory gives only "
-              "as n grows without bound.\n",
-              out);
-    if (missed)
-        fprintf(
-            out,
-            "! The standard error is above target_se = %g: max_replications was too few, or the "
-            "pilot varied too little.\n",
-            rows->precision.target);
+    tvbo_print_verdict_notes(out, cells, rows, count < cells);
 }
 
 void tvbo_forecast_print(FILE *out, size_t cells, const tvbo_summary_row *labels,
@@ -538,5 +391,5 @@ void tvbo_summary_print(FILE *out, size_t cells, const tvbo_summary_row *rows)
 {
     print_verdict(out, cells, rows);
     print_table(out, &(table){.cells = cells, .rows = rows});
-    print_notes(out, cells, rows);
+    tvbo_print_notes(out, cells, rows);
 }
